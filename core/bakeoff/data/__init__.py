@@ -1,0 +1,1 @@
+"""Files in: images, tables, arrays and sound become one Dataset or Recording."""

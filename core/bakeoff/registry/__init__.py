@@ -1,0 +1,1 @@
+"""Hooks, discovery, method specs and conformance checks."""

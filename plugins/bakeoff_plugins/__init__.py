@@ -1,0 +1,1 @@
+"""The methods that ship with bakeoff. Each is an ordinary plugin."""

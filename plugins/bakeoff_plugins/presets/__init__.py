@@ -1,0 +1,1 @@
+"""Study files: the default field of each command, and the named presets."""
