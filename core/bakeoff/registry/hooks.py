@@ -26,7 +26,7 @@ class Metric:
     best: Literal["high", "low"] = "high"
     unit: str = ""  # "%" marks a share from 0 to 1, which tables for people show as a percentage
     needs: Sequence[str] = ()
-    matched: bool = True  # False asks `separate` for the estimates as they came, not paired and rescaled
+    joint: bool = False  # `separate` scores each source and averages; True hands over all sources at once
 
     def __post_init__(self) -> None:
         if not callable(self.function):
