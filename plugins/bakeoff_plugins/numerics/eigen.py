@@ -1,0 +1,138 @@
+"""Principal axes from the covariance or the Gram matrix, with the rank and sign rules of every method."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from bakeoff_plugins.numerics.validation import Floats
+
+EPS = float(np.finfo(np.float64).eps)
+_TIE = 1e-8  # magnitudes this close are equal, so that rounding decides nothing
+
+
+def signs(rows: Floats) -> Floats:
+    """The sign rule: the factor, 1 or -1, that makes each row's largest entry positive (the first, in a tie)."""
+    high, low = rows.max(axis=1), -rows.min(axis=1)
+    factors = np.where(high >= low, 1.0, -1.0)
+    for tied in np.flatnonzero(np.abs(high - low) < _TIE * high):
+        first = np.argmax(np.abs(rows[tied]) >= (1 - _TIE) * high[tied])
+        factors[tied] = np.sign(rows[tied, first])
+    return factors
+
+
+def descending_eigh(symmetric: Floats) -> tuple[Floats, Floats]:
+    """Eigenvalues from the largest down, and their eigenvectors as columns."""
+    values, vectors = np.linalg.eigh(symmetric)
+    return values[::-1], vectors[:, ::-1]
+
+
+def numerical_rank(spectrum: Floats, floor: float = 0.0) -> int:
+    """How many of a matrix's eigenvalues or singular values stand above its rounding error and `floor`."""
+    return int(np.count_nonzero(spectrum > max((len(spectrum) + 16) * EPS * spectrum.max(), floor)))
+
+
+def rounding_deviation(mean: Floats) -> float:
+    """The spread that samples have merely from being stored this far from the origin."""
+    return EPS * float(np.linalg.norm(mean))
+
+
+def check_components(n_components: Any) -> None:
+    count = (
+        isinstance(n_components, Integral) and not isinstance(n_components, bool) and int(n_components) > 0
+    )
+    if not (count or n_components is None or is_share(n_components)):
+        raise ValueError(f"n_components is a count, a share between 0 and 1, or None, not {n_components!r}")
+
+
+def is_share(n_components: Any) -> bool:
+    return isinstance(n_components, Real) and 0 < float(n_components) < 1
+
+
+def component_count(n_components: float | None, variances: Floats) -> int:
+    """How many of the falling `variances` a count, a share of their sum, or None (all) asks for."""
+    if n_components is None:
+        return len(variances)
+    if is_share(n_components):
+        n_components = 1 + int(
+            np.searchsorted(np.cumsum(variances), (n_components - 1e-12) * variances.sum())
+        )
+    return min(int(n_components), len(variances))
+
+
+def kept_components(variances: Floats, rank: int, n_components: float | None, skip: int = 0) -> slice:
+    """Which components to keep. Constant data keeps one, so that the next stage still has an input."""
+    if skip >= max(rank, 1):
+        raise ValueError(f"skip={skip} leaves no component: the data's rank is {rank}")
+    return slice(skip, skip + component_count(n_components, variances[skip : max(rank, 1)]))
+
+
+def spans(length: int, across: int, least: int = 512) -> Iterator[slice]:
+    """Slices of 0..length, each about a megabyte of a matrix `across` the other way, but wide enough for BLAS."""
+    step = max(least, 2**17 // across)
+    return (slice(start, start + step) for start in range(0, length, step))
+
+
+def centred_gram(X: Floats) -> tuple[Floats, Floats]:
+    """The mean, and the samples' inner products about it. No centred copy of X is made."""
+    count, width = X.shape
+    mean, gram = np.empty(width), np.zeros((count, count))
+    for columns in spans(width, count, least=max(512, count // 2)):
+        mean[columns] = X[:, columns].mean(axis=0)
+        block = X[:, columns] - mean[columns]
+        gram += block @ block.T
+    # Centring again removes the rounding error of the mean, which would pass for a component.
+    gram -= gram.mean(axis=0)
+    gram -= gram.mean(axis=1, keepdims=True)
+    return mean, gram
+
+
+def centred_scatter(X: Floats) -> tuple[Floats, Floats]:
+    """The mean, and the sum of the samples' outer products about it. No centred copy of X is made."""
+    count, width = X.shape
+    # Any point inside the cloud prevents cancellation, and finding one takes no pass over the data.
+    anchor = X[:: max(1, count // 64)].mean(axis=0)
+    total, scatter = np.zeros(width), np.zeros((width, width))
+    for rows in spans(count, width, least=max(512, width)):
+        block = X[rows] - anchor
+        total += np.ones(len(block)) @ block
+        scatter += block.T @ block
+    scatter -= np.outer(total, total / count)
+    return anchor + total / count, scatter
+
+
+@dataclass(frozen=True, eq=False)
+class PrincipalAxes:
+    mean: Floats
+    components: Floats  # orthonormal rows, under the sign rule
+    variances: Floats  # along each component, with divisor samples - 1
+    total_variance: float
+    scores: Floats | None = None  # the samples' coordinates, where they come free
+
+
+def principal_axes(X: Floats, n_components: float | None = None, skip: int = 0) -> PrincipalAxes:
+    """Exact PCA through the smaller of the two product matrices, up to the numerical rank."""
+    count, width = X.shape
+    mean, products = centred_gram(X) if count < width else centred_scatter(X)
+    values, vectors = descending_eigh(products)
+    rank = min(numerical_rank(values, count * rounding_deviation(mean) ** 2), count - 1)
+    kept = kept_components(values, rank, n_components, skip)
+    if rank == 0:
+        return PrincipalAxes(mean, np.eye(1, width), np.zeros(1), 0.0)
+    variances, scores = values / (count - 1), None
+    if count < width:
+        lengths = np.sqrt(values[kept])
+        weights = np.ascontiguousarray((vectors[:, kept] / lengths).T)
+        components = np.empty((len(weights), width))
+        for columns in spans(width, count):
+            np.matmul(weights, X[:, columns] - mean[columns], out=components[:, columns])
+        scores = vectors[:, kept] * lengths
+    else:
+        components = vectors[:, kept].T.copy()
+    factors = signs(components)
+    components *= factors[:, None]
+    if scores is not None:
+        scores *= factors
+    return PrincipalAxes(mean, components, variances[kept], float(variances[:rank].sum()), scores)
