@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -111,6 +111,31 @@ class PrincipalAxes:
     total_variance: float
     scores: Floats | None = None  # the samples' coordinates, where they come free
 
+    @classmethod
+    def signed(
+        cls, mean: Floats, components: Floats, variances: Floats, kept: slice, scores: Floats | None
+    ) -> Self:
+        """Applies the sign rule in place. `variances` is the whole spectrum, and `kept` the part in use."""
+        factors = signs(components)
+        for row in np.flatnonzero(factors < 0):
+            components[row] *= -1
+        scores = None if scores is None else scores * factors
+        return cls(mean, np.ascontiguousarray(components), variances[kept], float(variances.sum()), scores)
+
+    @classmethod
+    def of_point(cls, mean: Floats) -> Self:
+        """For constant data, where any one direction serves."""
+        return cls(mean, np.eye(1, len(mean)), np.zeros(1), 0.0)
+
+
+def combine_samples(weights: Floats, X: Floats, mean: Floats) -> Floats:
+    """weights @ (X - mean), without a centred copy of X."""
+    weights = np.ascontiguousarray(weights)
+    combined = np.empty((len(weights), X.shape[1]))
+    for columns in spans(X.shape[1], len(X)):
+        np.matmul(weights, X[:, columns] - mean[columns], out=combined[:, columns])
+    return combined
+
 
 def principal_axes(X: Floats, n_components: float | None = None, skip: int = 0) -> PrincipalAxes:
     """Exact PCA through the smaller of the two product matrices, up to the numerical rank."""
@@ -120,19 +145,11 @@ def principal_axes(X: Floats, n_components: float | None = None, skip: int = 0) 
     rank = min(numerical_rank(values, count * rounding_deviation(mean) ** 2), count - 1)
     kept = kept_components(values, rank, n_components, skip)
     if rank == 0:
-        return PrincipalAxes(mean, np.eye(1, width), np.zeros(1), 0.0)
-    variances, scores = values / (count - 1), None
+        return PrincipalAxes.of_point(mean)
     if count < width:
         lengths = np.sqrt(values[kept])
-        weights = np.ascontiguousarray((vectors[:, kept] / lengths).T)
-        components = np.empty((len(weights), width))
-        for columns in spans(width, count):
-            np.matmul(weights, X[:, columns] - mean[columns], out=components[:, columns])
+        components = combine_samples((vectors[:, kept] / lengths).T, X, mean)
         scores = vectors[:, kept] * lengths
     else:
-        components = vectors[:, kept].T.copy()
-    factors = signs(components)
-    components *= factors[:, None]
-    if scores is not None:
-        scores *= factors
-    return PrincipalAxes(mean, components, variances[kept], float(variances[:rank].sum()), scores)
+        components, scores = vectors[:, kept].T, None
+    return PrincipalAxes.signed(mean, components, values[:rank] / (count - 1), kept, scores)
