@@ -62,17 +62,25 @@ def component_count(n_components: float | None, variances: Floats) -> int:
     return min(int(n_components), len(variances))
 
 
-def kept_components(variances: Floats, rank: int, n_components: float | None, skip: int = 0) -> slice:
-    """Which components to keep. Constant data keeps one, so that the next stage still has an input."""
-    if skip >= max(rank, 1):
-        raise ValueError(f"skip={skip} leaves no component: the data's rank is {rank}")
-    return slice(skip, skip + component_count(n_components, variances[skip : max(rank, 1)]))
+def kept_components(variances: Floats, n_components: float | None, skip: int = 0) -> slice:
+    """Which components to keep, out of one for each of the falling `variances`."""
+    if skip and skip >= len(variances):
+        raise ValueError(f"skip={skip} leaves no component: the data's rank is {len(variances)}")
+    return slice(skip, skip + component_count(n_components, variances[skip:]))
 
 
 def spans(length: int, across: int, least: int = 512) -> Iterator[slice]:
     """Slices of 0..length, each about a megabyte of a matrix `across` the other way, but wide enough for BLAS."""
     step = max(least, 2**17 // across)
     return (slice(start, start + step) for start in range(0, length, step))
+
+
+def project(X: Floats, mean: Floats, components: Floats) -> Floats:
+    """(X - mean) @ components.T, without a centred copy of X."""
+    scores = np.empty((len(X), len(components)))
+    for rows in spans(*X.shape):
+        np.matmul(X[rows] - mean, components.T, out=scores[rows])
+    return scores
 
 
 def centred_gram(X: Floats) -> tuple[Floats, Floats]:
@@ -111,6 +119,14 @@ class PrincipalAxes:
     total_variance: float
     scores: Floats | None = None  # the samples' coordinates, where they come free
 
+    @property
+    def shares(self) -> Floats:
+        return self.variances / (self.total_variance or 1.0)
+
+    def scores_of(self, X: Floats) -> Floats:
+        """The coordinates of the samples that the axes were found from."""
+        return project(X, self.mean, self.components) if self.scores is None else self.scores
+
     @classmethod
     def signed(
         cls, mean: Floats, components: Floats, variances: Floats, kept: slice, scores: Floats | None
@@ -124,7 +140,7 @@ class PrincipalAxes:
 
     @classmethod
     def of_point(cls, mean: Floats) -> Self:
-        """For constant data, where any one direction serves."""
+        """Constant data keeps one direction, so that the next stage still has an input."""
         return cls(mean, np.eye(1, len(mean)), np.zeros(1), 0.0)
 
 
@@ -137,19 +153,49 @@ def combine_samples(weights: Floats, X: Floats, mean: Floats) -> Floats:
     return combined
 
 
+@dataclass(frozen=True, eq=False)
+class PrincipalBasis:
+    """Every principal axis up to the rank. Those of wide data stay implicit, as mixtures of the samples."""
+
+    samples: Floats
+    mean: Floats
+    scatters: Floats  # the samples' sum of squares along each axis, falling
+    vectors: Floats  # eigenvectors in columns: of the Gram matrix for wide data, else the axes themselves
+
+    @classmethod
+    def of(cls, X: Floats) -> Self:
+        count, width = X.shape
+        mean, products = centred_gram(X) if count < width else centred_scatter(X)
+        values, vectors = descending_eigh(products)
+        rank = min(numerical_rank(values, count * rounding_deviation(mean) ** 2), count - 1)
+        return cls(X, mean, values[:rank], np.ascontiguousarray(vectors[:, :rank]))
+
+    @property
+    def wide(self) -> bool:
+        return self.samples.shape[0] < self.samples.shape[1]
+
+    def coordinates(self, selection: Any) -> Floats:
+        """`selection @ scores`, for a dense or sparse matrix each of whose rows averages some samples."""
+        if self.wide:
+            return (selection @ self.vectors) * np.sqrt(self.scatters)
+        return (selection @ self.samples - self.mean) @ self.vectors
+
+    def directions(self, weights: Floats) -> tuple[Floats, Floats | None]:
+        """`weights.T @ axes` as rows, and the samples' scores along those if they come free."""
+        if not self.wide:
+            return weights.T @ self.vectors.T, None
+        lengths = np.sqrt(self.scatters)[:, None]
+        mixtures = self.vectors @ (weights / lengths)
+        return combine_samples(mixtures.T, self.samples, self.mean), self.vectors @ (weights * lengths)
+
+
 def principal_axes(X: Floats, n_components: float | None = None, skip: int = 0) -> PrincipalAxes:
     """Exact PCA through the smaller of the two product matrices, up to the numerical rank."""
-    count, width = X.shape
-    mean, products = centred_gram(X) if count < width else centred_scatter(X)
-    values, vectors = descending_eigh(products)
-    rank = min(numerical_rank(values, count * rounding_deviation(mean) ** 2), count - 1)
-    kept = kept_components(values, rank, n_components, skip)
-    if rank == 0:
-        return PrincipalAxes.of_point(mean)
-    if count < width:
-        lengths = np.sqrt(values[kept])
-        components = combine_samples((vectors[:, kept] / lengths).T, X, mean)
-        scores = vectors[:, kept] * lengths
-    else:
-        components, scores = vectors[:, kept].T, None
-    return PrincipalAxes.signed(mean, components, values[:rank] / (count - 1), kept, scores)
+    basis = PrincipalBasis.of(X)
+    kept = kept_components(basis.scatters, n_components, skip)
+    if not len(basis.scatters):
+        return PrincipalAxes.of_point(basis.mean)
+    vectors, lengths = basis.vectors[:, kept], np.sqrt(basis.scatters[kept])
+    components = combine_samples((vectors / lengths).T, X, basis.mean) if basis.wide else vectors.T
+    scores = vectors * lengths if basis.wide else None
+    return PrincipalAxes.signed(basis.mean, components, basis.scatters / (len(X) - 1), kept, scores)

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_array, check_is_fitted
 
 import bakeoff
-from bakeoff_plugins.numerics.eigen import PrincipalAxes, check_components, is_share, spans
+from bakeoff_plugins.numerics.eigen import PrincipalAxes, check_components, is_share, project
 from bakeoff_plugins.numerics.validation import (
     Floats,
     check_choice,
@@ -19,14 +19,6 @@ from bakeoff_plugins.numerics.validation import (
 )
 
 PICTURED = 16
-
-
-def project(X: Floats, mean: Floats, components: Floats) -> Floats:
-    """(X - mean) @ components.T, without a centred copy of X."""
-    scores = np.empty((len(X), len(components)))
-    for rows in spans(*X.shape):
-        np.matmul(X[rows] - mean, components.T, out=scores[rows])
-    return scores
 
 
 def given_scores(estimator: Any, scores: ArrayLike) -> Floats:
@@ -87,7 +79,7 @@ class ExactPCA(Projection, ABC):
         X = training_samples(self, X)
         axes = self._axes(X)
         self.mean_, self.components_, self.explained_variance_ = axes.mean, axes.components, axes.variances
-        self.explained_variance_ratio_ = axes.variances / (axes.total_variance or 1.0)
+        self.explained_variance_ratio_ = axes.shares
         self.scale_ = np.sqrt(axes.variances) if self.whiten and axes.total_variance else np.ones(1)
         return X, axes
 
@@ -97,9 +89,7 @@ class ExactPCA(Projection, ABC):
 
     def fit_transform(self, X: ArrayLike, y: object = None) -> Floats:
         X, axes = self._fit(X)
-        return self._whitened(
-            project(X, self.mean_, self.components_) if axes.scores is None else axes.scores
-        )
+        return self._whitened(axes.scores_of(X))
 
     def transform(self, X: ArrayLike) -> Floats:
         return self._whitened(project(new_samples(self, X), self.mean_, self.components_))

@@ -42,7 +42,7 @@ def singular_axes(X: Floats, n_components: float | None, skip: int) -> Principal
 
     left, singular, right = svd(square, check_finite=False)
     rank = min(numerical_rank(singular, np.sqrt(count) * rounding_deviation(mean)), count - 1)
-    kept = kept_components(singular**2, rank, n_components, skip)
+    kept = kept_components(singular[:rank] ** 2, n_components, skip)
     if rank == 0:
         return PrincipalAxes.of_point(mean)
 

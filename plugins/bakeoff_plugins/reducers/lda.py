@@ -1,0 +1,124 @@
+"""Fisher's linear discriminant, solved on the principal axes, where the total scatter is diagonal."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
+from sklearn.utils import Tags
+
+import bakeoff
+from bakeoff_plugins.numerics.eigen import (
+    PrincipalAxes,
+    PrincipalBasis,
+    check_components,
+    kept_components,
+    numerical_rank,
+    project,
+)
+from bakeoff_plugins.numerics.projection import Projection
+from bakeoff_plugins.numerics.validation import Floats, check_positive, labelled_samples
+
+Codes = NDArray[np.intp]
+JUDGES = 500  # samples whose leave-one-out error chooses the ridge
+LEAST_WITHIN = 1e-8  # of a discriminant's total scatter, so that classes without spread have a finite scale
+
+
+def leave_one_out_ridge(basis: PrincipalBasis, means: Floats, codes: Codes) -> float:
+    """The ridge under which the class indicators are best predicted for samples left out.
+
+    Ridge regression on the indicators spans the same directions as the shrunk discriminant (Hastie, Buja and
+    Tibshirani 1995), and its leave-one-out residual is the plain residual over 1 - leverage.
+    """
+    count, sizes, scatters = len(codes), np.bincount(codes), basis.scatters
+    judges = np.random.default_rng(0).permutation(count)[:JUDGES]
+    rows = np.arange(len(judges))
+    scores = basis.coordinates(csr_array((np.ones(len(judges)), (rows, judges)), (len(judges), count)))
+    indicators = (codes[judges, None] == np.arange(len(sizes))) - sizes / count
+    moments = means.T * sizes
+
+    ridges = scatters[0] * 10 ** np.arange(1, np.log10(scatters[-1] / scatters[0]) - 2.25, -0.5)
+    freedom = 1 - 1 / count - scores**2 @ (1 / (scatters[:, None] + ridges))
+    errors = np.full(len(ridges), np.inf)
+    for index in np.flatnonzero(freedom.min(axis=0) > 1e-8):  # below that, the ratio is rounding error
+        residuals = indicators - scores @ (moments / (scatters + ridges[index])[:, None])
+        errors[index] = np.sum((residuals / freedom[:, index, None]) ** 2)
+    return float(ridges[np.argmax(errors <= errors.min() * (1 + 1e-6))])
+
+
+def discriminants(
+    X: Floats, codes: Codes, n_components: float | None, shrinkage: float | str
+) -> tuple[PrincipalAxes, float]:
+    """Axes with unit shrunk within-class variance, best first, and the shrinkage that was used."""
+    count, sizes = len(X), np.bincount(codes)
+    basis = PrincipalBasis.of(X)
+    scatters = basis.scatters
+    if not len(scatters):
+        return PrincipalAxes.of_point(basis.mean), 0.0
+    averaging = csr_array((1 / sizes[codes], (codes, np.arange(count))))
+    means = basis.coordinates(averaging)
+    between = np.sqrt(sizes)[:, None] * means
+    mean_within = max(scatters.sum() - np.vdot(between, between), LEAST_WITHIN * scatters[-1]) / len(scatters)
+    ridge = leave_one_out_ridge(basis, means, codes) if shrinkage == "auto" else shrinkage * mean_within
+
+    # The discriminants span the class means, once the shrunk total scatter has been whitened.
+    whitening = 1 / np.sqrt(scatters + ridge)
+    if ridge == 0 and count > len(sizes):
+        whitening[count - len(sizes) :] = 0  # Fisherfaces: the within-class scatter has no higher rank
+    _, separations, span = np.linalg.svd(between * whitening, full_matrices=False)
+    rank = max(1, min(numerical_rank(separations**2, floor=1e-14), len(sizes) - 1))
+    weights = whitening[:, None] * span[:rank].T
+    components, scores = basis.directions(weights)
+    scores = project(X, basis.mean, components) if scores is None else scores
+
+    # Measuring what spread is left in the classes avoids 1 - separation^2, which cancels.
+    residuals = scores - (averaging @ scores)[codes]
+    within, rotation = np.linalg.eigh(residuals.T @ residuals + ridge * weights.T @ weights)
+    within = np.maximum(within, LEAST_WITHIN)
+    fisher_ratios = np.maximum(1 / within - 1, 0)
+    kept = kept_components(fisher_ratios, n_components)
+    rotation = (rotation * np.sqrt(count / within))[:, kept]
+    axes = PrincipalAxes.signed(basis.mean, rotation.T @ components, fisher_ratios, kept, scores @ rotation)
+    return axes, float(ridge / mean_within)
+
+
+class LDA(Projection):
+    """Fisher's linear discriminant with automatic shrinkage (Fisherfaces).
+
+    Uses the labels to find the directions that part the classes best, at most one fewer than there are
+    classes. Usually the strongest reducer for recognition, above all before `knn:metric=cosine`.
+
+    n_components: a count, a share of the between-class variance (below 1), or None for all.
+    shrinkage: this multiple of the within-class scatter's mean eigenvalue is added to every eigenvalue.
+        "auto" chooses it by leave-one-out error. 0 is classic Fisherfaces: PCA to samples - classes first.
+    """
+
+    def __init__(self, n_components: float | None = None, shrinkage: float | str = "auto"):
+        self.n_components = n_components
+        self.shrinkage = shrinkage
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self.fit_transform(X, y)
+        return self
+
+    def fit_transform(self, X: ArrayLike, y: ArrayLike) -> Floats:
+        check_components(self.n_components)
+        if self.shrinkage != "auto":
+            check_positive('shrinkage, if not "auto",', self.shrinkage, or_zero=True)
+        X, codes, self.classes_ = labelled_samples(self, X, y)
+        if len(self.classes_) < 2:
+            raise ValueError("lda needs two classes or more, and the labels hold one class")
+        axes, self.shrinkage_ = discriminants(X, codes, self.n_components, self.shrinkage)
+        self.mean_, self.components_ = axes.mean, axes.components
+        self.explained_variance_ratio_ = axes.shares
+        return axes.scores_of(X)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+@bakeoff.hookimpl
+def reducer() -> dict[str, type]:
+    return {"lda": LDA}
