@@ -9,6 +9,7 @@ from sklearn.utils import Tags
 
 import bakeoff
 from bakeoff_plugins.numerics.eigen import (
+    EPS,
     PrincipalAxes,
     PrincipalBasis,
     check_components,
@@ -21,7 +22,7 @@ from bakeoff_plugins.numerics.validation import Floats, check_positive, labelled
 
 Codes = NDArray[np.intp]
 JUDGES = 500  # samples whose leave-one-out error chooses the ridge
-LEAST_WITHIN = 1e-8  # of a discriminant's total scatter, so that classes without spread have a finite scale
+LEAST_RIDGE = 1e-10  # of the weakest axis's scatter, so that classes without spread have a finite scale
 
 
 def leave_one_out_ridge(basis: PrincipalBasis, means: Floats, codes: Codes) -> float:
@@ -58,13 +59,17 @@ def discriminants(
     averaging = csr_array((1 / sizes[codes], (codes, np.arange(count))))
     means = basis.coordinates(averaging)
     between = np.sqrt(sizes)[:, None] * means
-    mean_within = max(scatters.sum() - np.vdot(between, between), LEAST_WITHIN * scatters[-1]) / len(scatters)
-    ridge = leave_one_out_ridge(basis, means, codes) if shrinkage == "auto" else shrinkage * mean_within
+    mean_within = max(scatters.sum() - np.vdot(between, between), LEAST_RIDGE * scatters[0]) / len(scatters)
+    ridge = (
+        leave_one_out_ridge(basis, means, codes) if shrinkage == "auto" else float(shrinkage) * mean_within
+    )
+    ridge = max(ridge, LEAST_RIDGE * scatters[-1])
+    fisherfaces = shrinkage == 0 and 0 < count - len(sizes) < len(scatters)
 
     # The discriminants span the class means, once the shrunk total scatter has been whitened.
     whitening = 1 / np.sqrt(scatters + ridge)
-    if ridge == 0 and count > len(sizes):
-        whitening[count - len(sizes) :] = 0  # Fisherfaces: the within-class scatter has no higher rank
+    if fisherfaces:
+        whitening[count - len(sizes) :] = 0  # the within-class scatter has no higher rank
     _, separations, span = np.linalg.svd(between * whitening, full_matrices=False)
     rank = max(1, min(numerical_rank(separations**2, floor=1e-14), len(sizes) - 1))
     weights = whitening[:, None] * span[:rank].T
@@ -74,10 +79,12 @@ def discriminants(
     # Measuring what spread is left in the classes avoids 1 - separation^2, which cancels.
     residuals = scores - (averaging @ scores)[codes]
     within, rotation = np.linalg.eigh(residuals.T @ residuals + ridge * weights.T @ weights)
-    within = np.maximum(within, LEAST_WITHIN)
+    within = np.maximum(within, EPS * within[-1])
     fisher_ratios = np.maximum(1 / within - 1, 0)
     kept = kept_components(fisher_ratios, n_components)
-    rotation = (rotation * np.sqrt(count / within))[:, kept]
+    # Fisherfaces have unit length: their within-class spread is far too small on the training samples.
+    lengths = np.linalg.norm(weights @ rotation, axis=0) if fisherfaces else np.sqrt(within / count)
+    rotation = (rotation / lengths)[:, kept]
     axes = PrincipalAxes.signed(basis.mean, rotation.T @ components, fisher_ratios, kept, scores @ rotation)
     return axes, float(ridge / mean_within)
 

@@ -1,0 +1,68 @@
+"""The CCIPCA learning rule (Weng, Zhang and Hwang 2003), and the state that it carries between samples."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numba import njit
+
+from bakeoff_plugins.numerics.validation import Floats
+
+WARM_UP = 20  # samples before amnesia starts
+
+
+@njit(cache=True, fastmath={"reassoc", "contract"})
+def _update(residuals: Floats, directions: Floats, lengths: Floats, seen: int, amnesic: float) -> None:
+    """Learns from each centred sample in turn, and uses it up. The paper's v is length * direction."""
+    for row in range(len(residuals)):
+        u, t = residuals[row], seen + row + 1
+        rate = min((1 + amnesic) / t, 0.5) if t > WARM_UP else 1 / t
+        negligible = -1.0
+        for i in range(len(directions)):
+            w, along, energy = directions[i], 0.0, 0.0
+            for j in range(len(u)):
+                along += u[j] * w[j]
+                energy += u[j] * u[j]
+            if i == 0:
+                negligible = 1e-20 * energy
+            if energy <= negligible:
+                energy = along = 0.0
+            if lengths[i] == 0:
+                if energy == 0:
+                    break
+                along = np.sqrt(energy)  # a new component starts along the sample
+            # v <- (1 - rate) v + rate (u.w) u, whose length follows from the two products at hand.
+            old, new = (1 - rate) * lengths[i], rate * along
+            lengths[i] = np.sqrt(old * old + 2 * old * new * along + new * new * energy)
+            old, new = old / lengths[i], new / lengths[i]
+            along = old * along + new * energy
+            for j in range(len(u)):
+                w[j] = old * w[j] + new * u[j]
+                u[j] -= along * w[j]
+
+
+@dataclass(eq=False)
+class RunningAxes:
+    directions: Floats  # unit rows, only nearly orthogonal; zero until a sample starts them
+    lengths: Floats  # estimates of the variance along each
+    updates: int = 0
+
+    @classmethod
+    def blank(cls, count: int, width: int) -> Self:
+        return cls(np.zeros((count, width)), np.zeros(count))
+
+    def grow(self, count: int) -> None:
+        if (missing := count - len(self.lengths)) > 0:
+            self.directions = np.pad(self.directions, ((0, missing), (0, 0)))
+            self.lengths = np.pad(self.lengths, (0, missing))
+
+    def learn(self, centred: Floats, amnesic: float) -> None:
+        """Overwrites `centred` with what the components leave of it."""
+        _update(centred, self.directions, self.lengths, self.updates, float(amnesic))
+        self.updates += len(centred)
+
+    def orthonormal(self) -> Floats:
+        """Gram-Schmidt in order, as far as the directions are independent."""
+        basis, triangle = np.linalg.qr(self.directions.T)
+        rank = int(np.cumprod(np.abs(np.diag(triangle)) > 1e-7).sum())
+        return basis.T[: max(rank, 1)].copy()
