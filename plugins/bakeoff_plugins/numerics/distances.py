@@ -1,19 +1,29 @@
-"""Euclidean distances between rows, as matrix products taken a block at a time."""
+"""Distances between rows, as matrix products taken a block at a time."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from bakeoff_plugins.numerics.validation import Floats
+
+Indices = NDArray[np.intp]
 
 BLOCK_CELLS = 2**17  # a megabyte of float64, so that a block stays in the cache between passes
 TIE = 1e-11  # distances that differ by less than this share of the data's size count as equal
 
 
-def row_blocks(rows: int, row_length: int) -> Iterator[slice]:
-    """Slices that cut a (rows, row_length) result into blocks small enough for the cache."""
-    step = max(BLOCK_CELLS // max(row_length, 1), 64)  # BLAS is slow on fewer rows
+def row_blocks(rows: int, row_length: int, columns: int = 0) -> Iterator[slice]:
+    """Slices that cut a (rows, row_length) result into blocks small enough for the cache.
+
+    Products over many `columns` get taller blocks, since BLAS packs its other operand again for each.
+    """
+    length = max(row_length, 1)
+    tall = min(max(32, 2 * columns), 32 * BLOCK_CELLS // length)
+    step = max(BLOCK_CELLS // length, tall, 1)
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
@@ -21,26 +31,50 @@ def squared_norms(X: Floats) -> Floats:
     return np.vecdot(X, X)
 
 
+def nearby_origin(X: Floats) -> Floats | None:
+    """A row in the midst of the data, or None if zero is about as close. Outliers do not move it."""
+    sample = X[:: len(X) // 9 + 1]
+    middle = len(sample) // 2
+    origin = sample[squared_norms(sample).argsort()[middle]]
+    spread = np.sort(squared_norms(sample - origin))[middle]
+    return origin if origin @ origin > 30 * spread else None
+
+
 class Anchors:
     """Rows prepared once, to measure many queries against.
 
     |q - a|^2 = |q|^2 - 2 q.a + |a|^2 is one matrix product, but loses its digits far from the origin.
-    So the origin moves to the anchors' middle first.
+    So the origin moves to the data first, where it is not there already.
     """
 
     def __init__(self, rows: Floats) -> None:
-        self.origin = rows.mean(axis=0)
-        self.rows = rows - self.origin
+        self.origin = nearby_origin(rows)
+        self.rows = self.shift(rows)
         self.norms = squared_norms(self.rows)
 
-    def squared_distances(self, queries: Floats) -> Floats:
-        """The whole (queries, anchors) matrix: cut many queries with `row_blocks`."""
-        queries = queries - self.origin
-        squared = queries @ self.rows.T
-        squared *= -2
-        squared += self.norms
-        squared += squared_norms(queries)[:, None]
-        return np.maximum(squared, 0, out=squared)
+    def shift(self, X: Floats) -> Floats:
+        return X if self.origin is None else X - self.origin
+
+    @cached_property
+    def _extended(self) -> Floats:
+        return np.vstack([-2 * self.rows.T, self.norms, np.ones(len(self.rows))])
+
+    def squared_distances(self, queries: Floats, scale: float = 1.0, out: Floats | None = None) -> Floats:
+        """`scale` times the whole (queries, anchors) matrix: cut many queries with `row_blocks`."""
+        queries = self.shift(queries)
+        norms = self.norms if queries is self.rows else squared_norms(queries)
+        if queries.shape[1] < min(len(self.rows) // 2, 128):
+            # On narrow data, two more columns in the product cost less than passes over its result.
+            extended = np.column_stack([queries, np.ones(len(queries)), norms])
+            extended *= scale
+            out = np.matmul(extended, self._extended, out=out)
+        else:
+            out = np.matmul(queries, self.rows.T, out=out)
+            out *= -2 * scale
+            out += scale * self.norms
+            out += scale * norms[:, None]
+        # Rounding can leave a distance of zero on the wrong side of it.
+        return out.clip(0, np.inf, out=out) if scale > 0 else out.clip(-np.inf, 0, out=out)
 
 
 def squared_distances(A: Floats, B: Floats) -> Floats:
@@ -48,28 +82,95 @@ def squared_distances(A: Floats, B: Floats) -> Floats:
     return Anchors(B).squared_distances(A)
 
 
-def nearest_rows(queries: Floats, rows: Floats, count: int = 1) -> NDArray[np.intp]:
+def median_distance(X: Floats) -> float:
+    """The median distance between rows that differ, from at most 400 of them; 1 if all are alike."""
+    if len(X) > 400:
+        X = X[np.random.default_rng(0).choice(len(X), 400, replace=False)]
+    anchors = Anchors(X)
+    return median_apart(anchors.squared_distances(X), anchors.norms)
+
+
+def median_apart(squared: Floats, norms: Floats) -> float:
+    apart = squared[squared > TIE * norms]
+    if not apart.size:
+        return 1.0
+    apart.partition(apart.size // 2)
+    return float(np.sqrt(apart[apart.size // 2]))
+
+
+def nearest_rows(queries: Floats, rows: Floats, count: int = 1, metric: str = "euclidean") -> Indices:
     """(len(queries), count) indices of the nearest rows, nearest first, in bounded memory.
 
-    Rows that are equally near but for rounding come in the order of their index.
+    `metric` is euclidean or cityblock. Rows that are equally near but for rounding come in index order.
     """
-    anchors = Anchors(rows)
     nearest = np.empty((len(queries), count), np.intp)
-    for block in row_blocks(len(queries), len(rows)):
-        squared = anchors.squared_distances(queries[block])
-        slack = TIE * squared_norms(queries[block] - anchors.origin)
-        for rank in range(count):
-            limit = squared.min(axis=1) * (1 + TIE) + slack
-            nearest[block, rank] = (squared <= limit[:, None]).argmax(axis=1)
-            squared[np.arange(len(squared)), nearest[block, rank]] = np.inf
+    slack = TIE * np.sqrt(squared_norms(queries)) / 10
+    todo = np.arange(len(queries))
+    if count < len(rows) and min(len(rows), len(queries)) > 16 * 3 ** min(rows.shape[1], 20):
+        # In very few dimensions a tree beats any scan. It settles all but the ties.
+        distances, found = KDTree(rows).query(queries, count + 1, p=2 if metric == "euclidean" else 1)
+        nearest[:] = found[:, :count]
+        todo = np.flatnonzero((distances[:, 1:] <= distances[:, :-1] * (1 + TIE) + slack[:, None]).any(axis=1))
+        queries, slack = queries[todo], slack[todo]
+    screen = _Screen(rows) if metric == "euclidean" and len(todo) else None
+    for block in row_blocks(len(todo), len(rows) // 2, rows.shape[1]):
+        if screen is None:
+            nearest[todo[block]] = _in_order(cdist(queries[block], rows, metric), slack[block], count)
+            continue
+        found, unsure, candidates = screen.shortlist(queries[block], slack[block], count)
+        if unsure.size:
+            distances = cdist(queries[block][unsure], rows[candidates])
+            found[unsure] = candidates[_in_order(distances, slack[block][unsure], count)]
+        nearest[todo[block]] = found
     return nearest
 
 
-def median_distance(X: Floats) -> float:
-    """The median distance between rows that differ, from at most 500 of them; 1 if all are alike."""
-    if len(X) > 500:
-        X = X[np.random.default_rng(0).choice(len(X), 500, replace=False)]
-    anchors = Anchors(X)
-    squared = anchors.squared_distances(X)
-    apart = squared[squared > TIE * anchors.norms]
-    return float(np.sqrt(np.median(apart))) if apart.size else 1.0
+def _in_order(distances: Floats, slack: Floats, count: int) -> Indices:
+    nearest = np.empty((len(distances), count), np.intp)
+    for rank in range(count):
+        limit = distances.min(axis=1) * (1 + TIE) + slack
+        nearest[:, rank] = (distances <= limit[:, None]).argmax(axis=1)
+        distances[np.arange(len(distances)), nearest[:, rank]] = np.inf
+    return nearest
+
+
+class _Screen:
+    """Ranks rows in float32, at twice the speed, and knows when its rounding could have misled it."""
+
+    def __init__(self, rows: Floats) -> None:
+        self.anchors = Anchors(rows)
+        self.unit = float(np.sqrt(self.anchors.norms.max())) or 1.0  # keeps float32 in its range
+        self.error = (rows.shape[1] + 8) * 2.0**-24  # of a score, at most, relative to |q|^2 + 2|a|^2
+        self.norms = self.anchors.norms / self.unit**2
+        # With a 1 after each query, the product is |a|^2 - 2 q.a, less the row's share of the error.
+        self.rows = self._single(self.anchors.rows, -2, self.norms * (1 - 2 * self.error))
+
+    def _single(self, X: Floats, factor: float, last: Floats | float) -> NDArray[np.float32]:
+        single = np.empty((len(X), X.shape[1] + 1), np.float32)
+        np.multiply(X, factor / self.unit, out=single[:, :-1], casting="same_kind")
+        single[:, -1] = last
+        return single
+
+    def shortlist(self, queries: Floats, slack: Floats, count: int) -> tuple[Indices, Indices, Indices]:
+        """The likely nearest rows, the queries for which they are in doubt, and all rows that those need."""
+        queries = self.anchors.shift(queries)
+        norms = squared_norms(queries) / self.unit**2
+        each = np.arange(len(queries))
+        found = np.empty((count + 1, len(queries)), np.intp)
+        least = np.empty(found.shape)
+        with np.errstate(over="ignore", invalid="ignore"):  # a query beyond float32 ends up in doubt
+            scores = self._single(queries, 1, 1) @ self.rows.T
+            for rank in range(count + 1):
+                found[rank] = scores.argmin(axis=1)
+                least[rank] = scores[each, found[rank]]
+                scores[each, found[rank]] = np.inf
+            reach = slack / self.unit
+            doubt = 2 * self.error * (norms + 2 * self.norms[found[:-1]]) + 1e-30
+            most = least[:-1] + doubt + reach * (reach + 2 * np.sqrt(abs(least[:-1] + norms) + doubt))
+        unsure = np.flatnonzero(~(np.isfinite(most) & (least[1:] > most)).all(axis=0))
+        if not unsure.size:
+            return found[:-1].T, unsure, unsure
+        limit = np.where(np.isfinite(most[:, unsure]), most[:, unsure], np.inf).max(axis=0)
+        needed = ~(scores[unsure] > limit[:, None]).all(axis=0)
+        needed[found[:, unsure]] = True
+        return found[:-1].T, unsure, np.flatnonzero(needed)

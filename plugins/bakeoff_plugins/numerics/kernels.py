@@ -1,5 +1,6 @@
 """Gaussian, linear and polynomial kernels, through BLAS."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,12 +22,29 @@ class Kernel:
 
     def matrix(self, A: Floats, B: Floats) -> Floats:
         """The whole (len(A), len(B)) kernel matrix."""
-        if self.name == "rbf":
-            return np.exp(-self.gamma * Anchors(B).squared_distances(A))
-        if self.name == "linear":
-            return A @ B.T
-        return (self.gamma * (A @ B.T) + self.coef0) ** self.degree
+        values = np.empty((len(A), len(B)))
+        anchors = Anchors(B) if self.name == "rbf" else B
+        for block in row_blocks(len(A), len(B), A.shape[1]):
+            self._fill(values[block], A[block], anchors)
+        return values
+
+    def blocks(self, A: Floats, B: Floats, row_length: int = 0) -> Iterator[tuple[slice, Floats]]:
+        """The matrix, some rows at a time; fewer if the caller makes a longer `row_length` of each."""
+        anchors = Anchors(B) if self.name == "rbf" else B
+        for block in row_blocks(len(A), max(len(B), row_length), A.shape[1]):
+            yield block, self._fill(np.empty((len(A[block]), len(B))), A[block], anchors)
 
     def expand(self, A: Floats, B: Floats, weights: Floats) -> Floats:
         """`matrix(A, B) @ weights`, holding only a block of the matrix at a time."""
-        return np.concatenate([self.matrix(A[block], B) @ weights for block in row_blocks(len(A), len(B))])
+        return np.concatenate([values @ weights for _, values in self.blocks(A, B)])
+
+    def _fill(self, out: Floats, A: Floats, B: Floats | Anchors) -> Floats:
+        if isinstance(B, Anchors):
+            return np.exp(B.squared_distances(A, -self.gamma, out), out=out)
+        np.matmul(A, B.T, out=out)
+        if self.name == "poly":
+            base = self.gamma * out + self.coef0
+            out.fill(1)
+            for _ in range(self.degree):  # pow() is many times slower
+                out *= base
+        return out
