@@ -29,6 +29,8 @@ class Dataset:
     columns: tuple[Column, ...] = ()  # tables only
     groups: NDArray[Any] | None = None
     notes: tuple[str, ...] = ()  # each decision that the reader made, as a short sentence
+    header: tuple[str, ...] = ()  # every column of the table as it was read, features or not
+    label_column: str | None = None  # the one of them that held the labels
 
 
 @dataclass(frozen=True, eq=False)

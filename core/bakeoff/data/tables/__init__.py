@@ -1,0 +1,1 @@
+"""Tables: bytes become a Table of cells, whose columns become labels, features or channels."""
