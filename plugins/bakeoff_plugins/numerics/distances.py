@@ -37,7 +37,7 @@ def nearby_origin(X: Floats) -> Floats | None:
     middle = len(sample) // 2
     origin = sample[squared_norms(sample).argsort()[middle]]
     spread = np.sort(squared_norms(sample - origin))[middle]
-    return origin if origin @ origin > 30 * spread else None
+    return origin.copy() if origin @ origin > 30 * spread else None
 
 
 class Anchors:
@@ -51,6 +51,7 @@ class Anchors:
         self.origin = nearby_origin(rows)
         self.rows = self.shift(rows)
         self.norms = squared_norms(self.rows)
+        self.far = 1e6 * np.partition(self.norms, len(rows) // 2)[len(rows) // 2] or np.inf
 
     def shift(self, X: Floats) -> Floats:
         return X if self.origin is None else X - self.origin
@@ -73,6 +74,9 @@ class Anchors:
             out *= -2 * scale
             out += scale * self.norms
             out += scale * norms[:, None]
+        if self.norms.max() > self.far:  # between outliers, no origin helps: subtract instead
+            strays = np.flatnonzero(norms > self.far / 4), np.flatnonzero(self.norms > self.far)
+            out[np.ix_(*strays)] = scale * cdist(queries[strays[0]], self.rows[strays[1]], "sqeuclidean")
         # Rounding can leave a distance of zero on the wrong side of it.
         return out.clip(0, np.inf, out=out) if scale > 0 else out.clip(-np.inf, 0, out=out)
 
@@ -83,15 +87,14 @@ def squared_distances(A: Floats, B: Floats) -> Floats:
 
 
 def median_distance(X: Floats) -> float:
-    """The median distance between rows that differ, from at most 400 of them; 1 if all are alike."""
-    if len(X) > 400:
-        X = X[np.random.default_rng(0).choice(len(X), 400, replace=False)]
-    anchors = Anchors(X)
-    return median_apart(anchors.squared_distances(X), anchors.norms)
-
-
-def median_apart(squared: Floats, norms: Floats) -> float:
-    apart = squared[squared > TIE * norms]
+    """The median distance between rows that differ, from at most 300 of them; 1 if all are alike."""
+    sample = X[np.random.default_rng(0).choice(len(X), 300, replace=False)] if len(X) > 300 else X
+    anchors = Anchors(sample)
+    squared = anchors.squared_distances(sample)
+    apart = squared[squared > TIE * anchors.norms.max(initial=0, where=anchors.norms <= anchors.far)]
+    if not apart.size and len(X) > 300:  # the few rows that differ were not drawn
+        squared = squared_norms(X - sample[0])
+        apart = squared[squared > TIE**2 * (sample[0] @ sample[0])]
     if not apart.size:
         return 1.0
     apart.partition(apart.size // 2)

@@ -24,6 +24,8 @@ class Kernel:
         """The whole (len(A), len(B)) kernel matrix."""
         values = np.empty((len(A), len(B)))
         anchors = Anchors(B) if self.name == "rbf" else B
+        if A.shape[1] >= 128:  # the product is most of the work, and whole it can use the symmetry of A A'
+            return self._fill(values, A, anchors)
         for block in row_blocks(len(A), len(B), A.shape[1]):
             self._fill(values[block], A[block], anchors)
         return values
