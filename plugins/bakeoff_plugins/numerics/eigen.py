@@ -83,6 +83,13 @@ def project(X: Floats, mean: Floats, components: Floats) -> Floats:
     return scores
 
 
+def double_centre(gram: Floats) -> Floats:
+    """Turns inner products into those about the samples' mean, in place."""
+    gram -= gram.mean(axis=0)
+    gram -= gram.mean(axis=1, keepdims=True)
+    return gram
+
+
 def centred_gram(X: Floats) -> tuple[Floats, Floats]:
     """The mean, and the samples' inner products about it. No centred copy of X is made."""
     count, width = X.shape
@@ -92,9 +99,7 @@ def centred_gram(X: Floats) -> tuple[Floats, Floats]:
         block = X[:, columns] - mean[columns]
         gram += block @ block.T
     # Centring again removes the rounding error of the mean, which would pass for a component.
-    gram -= gram.mean(axis=0)
-    gram -= gram.mean(axis=1, keepdims=True)
-    return mean, gram
+    return mean, double_centre(gram)
 
 
 def centred_scatter(X: Floats) -> tuple[Floats, Floats]:
