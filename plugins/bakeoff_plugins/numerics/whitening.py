@@ -1,0 +1,110 @@
+"""How many sources the channels hold, and the map that makes them uncorrelated with unit variance."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bakeoff_plugins.numerics.eigen import centred_scatter, principal_axes
+from bakeoff_plugins.numerics.projection import project
+from bakeoff_plugins.numerics.validation import Floats
+
+White = NDArray[np.float32]  # whitened signals, (components, samples)
+
+WEAK = 0.01  # noise is 20 dB or more below the mean eigenvalue
+STANDARD_ERRORS = 4
+SIX_DIGITS = 3e-6  # the relative error of numbers stored as text or in single precision
+GRID = 2.0**-12
+
+
+def blocks(samples: int, rows: int) -> Iterator[slice]:
+    """Runs of samples short enough that a few arrays of `rows` signals stay in the cache together."""
+    step = max(1024, 2**15 // rows)
+    return (slice(start, start + step) for start in range(0, samples, step))
+
+
+def scattered(samples: int, count: int) -> NDArray[np.intp]:
+    """Indices spread evenly by the golden ratio, which unlike a stride falls in step with no period."""
+    if count >= samples:
+        return np.arange(samples)
+    return np.sort((np.arange(count) * (samples * (np.sqrt(5) - 1) / 2)).astype(np.intp) % samples)
+
+
+def power(symmetric: Floats, exponent: float) -> Floats:
+    values, vectors = np.linalg.eigh(symmetric)
+    return (vectors * values**exponent) @ vectors.T
+
+
+def _is_white_gaussian(signal: Floats) -> bool:
+    """Whether a standardised signal's skewness, kurtosis and first autocorrelations could all be chance."""
+    count, squares = len(signal), signal * signal
+    scores = [squares @ signal / np.sqrt(6), (squares @ squares - 3 * count) / np.sqrt(24)]
+    scores += [signal[lag:] @ signal[:-lag] for lag in (1, 2, 3)]
+    return bool(np.abs(scores).max() < STANDARD_ERRORS * np.sqrt(count))
+
+
+def _rounding_variances(X: Floats) -> Floats:
+    """What storing each channel, in whole steps or to six digits, has added to its variance."""
+    ordered = np.sort(X[scattered(len(X), 4096)], axis=0)
+    gaps, spreads = np.diff(ordered, axis=0), ordered.std(axis=0)
+    steps = gaps.min(axis=0, where=gaps > 0, initial=np.inf)
+    steps[steps > spreads / 2] = 0  # a channel of a few levels is a switch, not a rounded signal
+    return steps**2 / 12 + (SIX_DIGITS * spreads) ** 2
+
+
+def count_sources(X: Floats, mean: Floats, axes: Floats, variances: Floats) -> int:
+    """The rank, less the trailing weak components that look like sensor noise or rounding error.
+
+    Weakness alone is no test: a foetal heartbeat is far weaker than the mother's.
+    """
+    count, weak = len(variances), variances <= WEAK * variances.mean()
+    if count == 1 or not weak[-1]:
+        return count
+    rounding = axes**2 @ _rounding_variances(X)
+    for last in np.flatnonzero(weak)[::-1]:
+        standardise = axes[last, None] / np.sqrt(variances[last])
+        if variances[last] > 1.5 * rounding[last] and not _is_white_gaussian(
+            project(X, mean, standardise)[:, 0]
+        ):
+            break
+        count -= 1
+    return count
+
+
+@dataclass(frozen=True, eq=False)
+class Whitening:
+    mean: Floats
+    forward: Floats  # (components, channels)
+    backward: Floats  # (channels, components)
+
+    def signals(self, X: Floats) -> White:
+        """The whitened signals, rounded to a grid 83 dB below them.
+
+        On few samples the search for sources is chaotic. The grid gives it the very same numbers when
+        the input has changed by rounding alone, and it is too fine to move the answer otherwise.
+        """
+        white, in_steps = np.empty((len(self.forward), len(X)), np.float32), self.forward / GRID
+        for block in blocks(*X.shape):
+            steps = in_steps @ (X[block] - self.mean).T
+            np.multiply(np.rint(steps, out=steps).astype(np.float32), GRID, out=white[:, block])
+        return white
+
+
+def whiten(X: Floats, n_components: float | None) -> Whitening:
+    """Whitening down to a count, a share of the variance, or (None) the number of sources found."""
+    principal = principal_axes(X, n_components)
+    mean, axes, variances = principal.mean, principal.components, principal.variances * (1 - 1 / len(X))
+    if not principal.total_variance:
+        return Whitening(mean, axes, axes.T)
+    count = count_sources(X, mean, axes, variances) if n_components is None else len(axes)
+    axes, spreads = axes[:count], np.sqrt(variances[:count])
+    forward, backward = axes / spreads[:, None], axes.T * spreads
+    if spreads[-1] < 1e-4 * spreads[0]:
+        # Squaring the data has cost the weakest directions their accuracy; a second pass restores it.
+        covariance = centred_scatter(project(X, mean, forward))[1] / len(X)
+        forward, backward = power(covariance, -0.5) @ forward, backward @ power(covariance, 0.5)
+    if count == X.shape[1]:
+        # Axes of equal variance are arbitrary. Turning back to the channels makes that harmless.
+        forward, backward = axes.T @ forward, backward @ axes
+    return Whitening(mean, forward, backward)

@@ -1,0 +1,71 @@
+"""The feedback network of Hérault and Jutten (1991): y = x - W y, that is y = (I + W)^-1 x.
+
+W has a zero diagonal and moves by E[f(y_i) y_j], so it rests where all those products vanish. Here the
+moves are made on (I + W)^-1, whose rows may be rescaled freely: that has the same resting points, and
+unlike W itself it stays finite when an output passes from one source to another.
+"""
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+import bakeoff
+from bakeoff_plugins.numerics.contrasts import coarse_to_fine, cube, moments, nearest_rotation, tanh
+from bakeoff_plugins.numerics.quasi_newton import ROUGH_TOL, Slope, TailSwitch, descend
+from bakeoff_plugins.numerics.separation import Separator, Solution, check_stopping
+from bakeoff_plugins.numerics.validation import Floats
+from bakeoff_plugins.numerics.whitening import White
+
+
+def settle(white: White, start: Floats, max_iter: int, tol: float) -> Solution:
+    """Cancel E[f(y_i) y_j] between unit-variance outputs, with f = y + tanh y if peaked and y^3 if flat."""
+    count, samples = white.shape
+    tails = TailSwitch(count)
+
+    def slope_at(network: Floats) -> Slope:
+        network = network / np.linalg.norm(network, axis=1, keepdims=True)
+        flat, peaked = (moments(white, network, f, curvatures=True) for f in (cube, tanh))
+        kurtosis = np.vecdot(flat.products, network) - 3
+        switched = tails.update(kurtosis * np.sqrt(samples / 24))
+        heavy = tails.heavy[:, None]
+        products = np.where(heavy, network + peaked.products, flat.products) @ network.T
+        curvatures = np.where(heavy, 1 + peaked.curvatures, flat.curvatures)
+        own = products.diagonal()[:, None]  # dividing by it puts the two rules on one scale
+        return Slope(network, products / own - np.eye(count), curvatures / own, switched)
+
+    return descend(slope_at, start, max_iter, tol)
+
+
+class HeraultJutten(Separator):
+    """The Hérault-Jutten feedback network, the first blind separator.
+
+    Each output subtracts the others until no odd function of one is correlated with another. The
+    function is chosen for each output by its kurtosis, so peaked and flat sources both separate.
+
+    n_components: a count, a share of the variance (below 1), or None to count the sources.
+    max_iter, tol: stop when no such correlation exceeds tol.
+    random_state: seeds the starting weights.
+    """
+
+    def __init__(
+        self,
+        n_components: float | None = None,
+        max_iter: int = 1000,
+        tol: float = 1e-5,
+        random_state: int | None = 0,
+    ):
+        self.n_components = n_components
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def _check_parameters(self) -> None:
+        check_stopping(self.max_iter, self.tol)
+
+    def _separate(self, white: White) -> Solution:
+        start = nearest_rotation(check_random_state(self.random_state).standard_normal((len(white),) * 2))
+        return coarse_to_fine(settle, white, start, self.max_iter, self.tol, ROUGH_TOL)
+
+
+@bakeoff.hookimpl
+def separator() -> dict[str, type]:
+    return {"hj": HeraultJutten}
