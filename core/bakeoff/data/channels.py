@@ -75,7 +75,7 @@ def array_channels(name: str, array: Any) -> Recording:
         return Recording(name, "images", values, _numbered(name, len(values)))
     if values.ndim not in (1, 2):
         raise InputError(f"{name} has the shape {values.shape}. It must be (samples, channels).")
-    signals, notes = np.atleast_2d(values.T), ()
+    signals, notes = np.atleast_2d(values.T), tuple[str, ...]()
     if signals.shape[0] > signals.shape[1]:
         signals, notes = values, (f"{name} has more columns than rows, so each row is taken as a channel.",)
     return Recording(name, "table", np.ascontiguousarray(signals), _numbered(name, len(signals)), notes=notes)

@@ -47,7 +47,7 @@ def is_pair(source: Any) -> bool:
 def _read(source: Any, options: ReadOptions, *, to_classify: bool) -> Dataset:
     dataset, used = _dispatch(source, options, to_classify)
     if dataset.kind == "images":
-        used = used - {"scale"} | {"resize"}
+        used = used - {"scale"} | {"resize"} | ({"image_size"} if dataset.header else set())
     notes = (*preparation_notes(dataset, options), *ignored_options(options, used, _PLURALS[dataset.kind]))
     return replace(dataset, notes=(*dataset.notes, *notes))
 
@@ -63,7 +63,7 @@ def _dispatch(source: Any, options: ReadOptions, to_classify: bool) -> tuple[Dat
         return dataset, frozenset({"scale"})
     if is_frame(source) or (is_pair(source) and is_frame(source[0])):
         frame, y = (source, None) if is_frame(source) else source
-        return _table(frame, y, options), TABLE_OPTIONS | {"image_size"}
+        return _table(frame, y, options), TABLE_OPTIONS
     if not is_path(source):
         if to_classify and (not is_pair(source) or source[1] is None):
             raise InputError(
@@ -75,7 +75,7 @@ def _dispatch(source: Any, options: ReadOptions, to_classify: bool) -> tuple[Dat
     path = existing(source, DATASETS)
     form = form_of(path)
     if form == "table":
-        return _table(path, None, options), TABLE_OPTIONS | {"image_size"}
+        return _table(path, None, options), TABLE_OPTIONS
     if form == "arrays":
         from bakeoff.data.array_files import read_array_file
 

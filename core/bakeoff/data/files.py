@@ -28,7 +28,7 @@ class File:
 
     @classmethod
     def at(cls, path: Path) -> "File":
-        return cls((printable(str(path)),), partial(path.open, "rb"))
+        return cls((printable(str(path)),), partial(_open, path))
 
     @property
     def name(self) -> str:
@@ -94,7 +94,7 @@ def _walk(folder: str, parts: tuple[str, ...], above: tuple[str, ...]) -> Iterat
             if entry.is_dir() and not _is_hidden(entry.name):
                 yield from _walk(entry.path, below, (*above, real))
             elif entry.is_file() or entry.is_dir() or not os.path.exists(entry.path):  # not pipes or devices
-                yield File(below, partial(open, entry.path, "rb"))
+                yield File(below, partial(_open, entry.path))
 
 
 def _parts(member: ZipInfo) -> tuple[str, ...]:
@@ -103,6 +103,10 @@ def _parts(member: ZipInfo) -> tuple[str, ...]:
         name = name.encode("cp437", errors="replace").decode(errors="backslashreplace")
         name = name if member.filename.isascii() or "\\x" not in name else member.filename
     return tuple(part for part in name.replace("\\", "/").split("/") if part not in ("", ".")) or (name,)
+
+
+def _open(path: str | Path) -> IO[bytes]:
+    return open(path, "rb")
 
 
 def _unpack(archive: ZipFile, member: ZipInfo) -> IO[bytes]:

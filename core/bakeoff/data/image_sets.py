@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +41,7 @@ def read_image_set(
             raise InputError(_no_images(path, everything, notes))
         if labelled and not options.label_pattern:
             files = _without_strays(files, notes)
-        wrapping = os.path.commonprefix([file.parts[:-1] for file in files])
+        wrapping = _shared_folders(files)
         files = [File(file.parts[len(wrapping) :], file.open) for file in files]
         folder = wrapping[-1] if wrapping else short_name(path)
         return _dataset(path, files, notes, folder, options, labelled, one_class, classes)
@@ -85,6 +86,11 @@ def _dataset(
     )
 
 
+def _shared_folders(files: Sequence[File]) -> list[str]:
+    levels = zip(*(file.parts[:-1] for file in files), strict=False)
+    return [names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels)]
+
+
 def _no_images(path: Path, files: Sequence[File], notes: list[str]) -> str:
     others = [file.name for file in files if file.suffix in TABLE_SUFFIXES | ARRAY_SUFFIXES]
     if others:
@@ -97,7 +103,7 @@ def _no_images(path: Path, files: Sequence[File], notes: list[str]) -> str:
 
 def _without_strays(files: list[File], notes: list[str]) -> list[File]:
     """Drop the few images that lie beside the class folders (a montage, a logo) or in a flat set's subfolder."""
-    depth = len(os.path.commonprefix([file.parts[:-1] for file in files])) + 1
+    depth = len(_shared_folders(files)) + 1
     loose = [file for file in files if len(file.parts) == depth]
     nested = [file for file in files if len(file.parts) > depth]
     if not loose or not nested:

@@ -29,8 +29,9 @@ def tidy(value: Any) -> str:
 
 
 def spelling_key(word: str) -> str:
-    """What spellings of one word share: "Big Cat" and "bigcat", or "1" and "1.0"."""
+    """What spellings of one word share: "Big Cat" and "bigcat.", or "1" and "1.0"."""
     key = "".join(unicodedata.normalize("NFKC", word).casefold().split())
+    key = key.removesuffix(".") or key
     if _INTEGER.fullmatch(key):
         return str(int(key))
     return tidy(float(key)) if "." in key and _DECIMAL.fullmatch(key) else key

@@ -29,7 +29,7 @@ def preparation(dataset: Dataset, options: ReadOptions) -> "Preparation | None":
 def preparation_notes(dataset: Dataset, options: ReadOptions) -> list[str]:
     """What `preparation` will do. Refuses categories too many to encode."""
     steps = []
-    if dataset.kind == "table" and (missing := np.count_nonzero(np.isnan(dataset.samples))):
+    if dataset.kind == "table" and (missing := int(np.isnan(dataset.samples).sum())):
         steps.append(f"{counted(missing, 'missing cell')} imputed")
     sizes = {column.name: len(column.categories) for column in dataset.columns if column.categories}
     numeric = dataset.samples.shape[1] - len(sizes)

@@ -43,7 +43,7 @@ class Preparation(TransformerMixin, BaseEstimator):
 
         numbers = self._numbers(rows)
         self.mean_ = numbers.mean(axis=0)
-        for index in np.flatnonzero(np.isnan(self.mean_)):
+        for index in np.flatnonzero(np.isnan(self.mean_)).tolist():
             present = numbers[~np.isnan(numbers[:, index]), index]
             self.mean_[index] = present.mean() if len(present) else 0.0
         self.scale_ = np.ones_like(self.mean_)
