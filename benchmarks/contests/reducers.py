@@ -1,4 +1,4 @@
-"""The PCA family and LDA against scikit-learn. Each side fits on one half of the data and transforms both."""
+"""The PCA family and LDA against scikit-learn. Each side transforms its training samples and new ones."""
 
 from functools import cache, partial
 
@@ -20,7 +20,7 @@ def yale():
 
 @cache
 def correlated(count, width):
-    """`count` samples to fit on and a tenth as many new ones, off the origin, with variances falling as 1/i."""
+    """`count` samples to fit on and a tenth as many new ones, with variances falling as 1/i."""
     rng = np.random.default_rng(0)
     rotation = np.linalg.qr(rng.normal(size=(width, width)))[0]
     X = rng.normal(size=(count + count // 10, width)) / np.sqrt(1 + np.arange(width)) @ rotation

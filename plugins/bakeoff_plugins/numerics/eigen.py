@@ -1,12 +1,18 @@
 """Principal axes from the covariance or the Gram matrix, with the rank and sign rules of every method."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 
+from bakeoff_plugins.numerics.centring import (
+    centred_gram,
+    centred_scatter,
+    check_squarable,
+    combine_samples,
+    project,
+)
 from bakeoff_plugins.numerics.validation import Floats
 
 EPS = float(np.finfo(np.float64).eps)
@@ -14,7 +20,7 @@ _TIE = 1e-8  # magnitudes this close are equal, so that rounding decides nothing
 
 
 def signs(rows: Floats) -> Floats:
-    """The sign rule: the factor, 1 or -1, that makes each row's largest entry positive (the first, in a tie)."""
+    """The sign rule: 1 or -1 for each row, to make its largest entry (the first, in a tie) positive."""
     high, low = rows.max(axis=1), -rows.min(axis=1)
     factors = np.where(high >= low, 1.0, -1.0)
     for tied in np.flatnonzero(np.abs(high - low) < _TIE * high):
@@ -69,53 +75,6 @@ def kept_components(variances: Floats, n_components: float | None, skip: int = 0
     return slice(skip, skip + component_count(n_components, variances[skip:]))
 
 
-def spans(length: int, across: int, least: int = 512) -> Iterator[slice]:
-    """Slices of 0..length, each about a megabyte of a matrix `across` the other way, but wide enough for BLAS."""
-    step = max(least, 2**17 // across)
-    return (slice(start, start + step) for start in range(0, length, step))
-
-
-def project(X: Floats, mean: Floats, components: Floats) -> Floats:
-    """(X - mean) @ components.T, without a centred copy of X."""
-    scores = np.empty((len(X), len(components)))
-    for rows in spans(*X.shape):
-        np.matmul(X[rows] - mean, components.T, out=scores[rows])
-    return scores
-
-
-def double_centre(gram: Floats) -> Floats:
-    """Turns inner products into those about the samples' mean, in place."""
-    gram -= gram.mean(axis=0)
-    gram -= gram.mean(axis=1, keepdims=True)
-    return gram
-
-
-def centred_gram(X: Floats) -> tuple[Floats, Floats]:
-    """The mean, and the samples' inner products about it. No centred copy of X is made."""
-    count, width = X.shape
-    mean, gram = np.empty(width), np.zeros((count, count))
-    for columns in spans(width, count, least=max(512, count // 2)):
-        mean[columns] = X[:, columns].mean(axis=0)
-        block = X[:, columns] - mean[columns]
-        gram += block @ block.T
-    # Centring again removes the rounding error of the mean, which would pass for a component.
-    return mean, double_centre(gram)
-
-
-def centred_scatter(X: Floats) -> tuple[Floats, Floats]:
-    """The mean, and the sum of the samples' outer products about it. No centred copy of X is made."""
-    count, width = X.shape
-    # Any point inside the cloud prevents cancellation, and finding one takes no pass over the data.
-    anchor = X[:: max(1, count // 64)].mean(axis=0)
-    total, scatter = np.zeros(width), np.zeros((width, width))
-    for rows in spans(count, width, least=max(512, width)):
-        block = X[rows] - anchor
-        total += np.ones(len(block)) @ block
-        scatter += block.T @ block
-    scatter -= np.outer(total, total / count)
-    return anchor + total / count, scatter
-
-
 @dataclass(frozen=True, eq=False)
 class PrincipalAxes:
     mean: Floats
@@ -149,15 +108,6 @@ class PrincipalAxes:
         return cls(mean, np.eye(1, len(mean)), np.zeros(1), 0.0)
 
 
-def combine_samples(weights: Floats, X: Floats, mean: Floats) -> Floats:
-    """weights @ (X - mean), without a centred copy of X."""
-    weights = np.ascontiguousarray(weights)
-    combined = np.empty((len(weights), X.shape[1]))
-    for columns in spans(X.shape[1], len(X)):
-        np.matmul(weights, X[:, columns] - mean[columns], out=combined[:, columns])
-    return combined
-
-
 @dataclass(frozen=True, eq=False)
 class PrincipalBasis:
     """Every principal axis up to the rank. Those of wide data stay implicit, as mixtures of the samples."""
@@ -169,6 +119,7 @@ class PrincipalBasis:
 
     @classmethod
     def of(cls, X: Floats) -> Self:
+        check_squarable(X)
         count, width = X.shape
         mean, products = centred_gram(X) if count < width else centred_scatter(X)
         values, vectors = descending_eigh(products)

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bakeoff_plugins.numerics.eigen import spans
+from bakeoff_plugins.numerics.distances import row_blocks
 from bakeoff_plugins.numerics.projection import Reducer
 from bakeoff_plugins.numerics.validation import Floats, check_count, new_samples, training_samples
 
@@ -20,7 +20,7 @@ LUMA = np.array([0.299, 0.587, 0.114])  # ITU-R BT.601
 
 
 def resolve_shape(image_shape: Any, features: int) -> Shape:
-    """(height, width) or (height, width, 3), checked against the row length. One side may be -1, as in numpy."""
+    """(height, width) or (height, width, 3), to fit the row length. One side may be -1, as in numpy."""
     sides = tuple(image_shape) if isinstance(image_shape, tuple | list | np.ndarray) else ()
     whole = all(isinstance(side, Integral) and (int(side) > 0 or side == -1) for side in sides)
     if not whole or len(sides) < 2 or sides[2:] not in ((), (3,)) or sides.count(-1) > 1:
@@ -67,7 +67,7 @@ def stretched(images: Floats) -> Floats:
 
 
 def area_weights(length: int, cells: int) -> Floats:
-    """The (cells, length) matrix that averages a line of pixels over equal cells, parts of pixels included."""
+    """The (cells, length) matrix that averages a line over equal cells, parts of pixels included."""
     edges = np.linspace(0, length, cells + 1)[:, None]
     return np.diff(np.clip(edges - np.arange(length), 0, 1), axis=0) * (cells / length)
 
@@ -116,7 +116,7 @@ class ImageFeature(Reducer, ABC):
     def transform(self, X: ArrayLike) -> Floats:
         X = new_samples(self, X)
         features = np.empty((len(X), self._n_features_out))
-        for rows in spans(len(X), 4 * X.shape[1], least=1):  # few enough for the temporaries to stay in cache
+        for rows in row_blocks(len(X), 4 * X.shape[1]):  # extractors hold several copies
             images = X[rows].reshape(-1, *self.image_shape_)
             features[rows] = self.extractor_(images).reshape(len(images), -1)
         return features

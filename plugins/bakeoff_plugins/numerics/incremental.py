@@ -32,9 +32,10 @@ def _update(residuals: Floats, directions: Floats, lengths: Floats, seen: int, a
                     break
                 along = np.sqrt(energy)  # a new component starts along the sample
             # v <- (1 - rate) v + rate (u.w) u, whose length follows from the two products at hand.
-            old, new = (1 - rate) * lengths[i], rate * along
-            lengths[i] = np.sqrt(old * old + 2 * old * new * along + new * new * energy)
-            old, new = old / lengths[i], new / lengths[i]
+            bound = (1 - rate) * lengths[i] + rate * energy  # divided out, so that no fourth power overflows
+            old, new = (1 - rate) * lengths[i] / bound, rate * along / bound
+            length = np.sqrt(old * old + 2 * old * (new * along) + new * (new * energy))
+            lengths[i], old, new = length * bound, old / length, new / length
             along = old * along + new * energy
             for j in range(len(u)):
                 w[j] = old * w[j] + new * u[j]

@@ -9,16 +9,9 @@ from scipy.linalg import lapack
 from sklearn.utils import check_random_state
 
 import bakeoff
-from bakeoff_plugins.numerics.eigen import (
-    EPS,
-    centred_gram,
-    check_components,
-    combine_samples,
-    is_share,
-    project,
-    signs,
-    spans,
-)
+from bakeoff_plugins.numerics.centring import centred_gram, check_squarable, combine_samples, project
+from bakeoff_plugins.numerics.distances import row_blocks
+from bakeoff_plugins.numerics.eigen import EPS, check_components, is_share, signs
 from bakeoff_plugins.numerics.incremental import RunningAxes
 from bakeoff_plugins.numerics.projection import Projection, given_scores
 from bakeoff_plugins.numerics.validation import (
@@ -77,17 +70,17 @@ class CCIPCA(Projection):
         """The state after every pass, its orthonormal components, and the samples' scores."""
         seed = check_random_state(self.random_state).randint(2**31)
         most = max(1, min(len(X) - 1, X.shape[1]))
-        if is_share(self.n_components):
+        if self.n_components and is_share(self.n_components):
             # Later components never change earlier ones, so try ever more until they hold the share.
             counts = np.minimum(8 * 2 ** np.arange(most.bit_length()), most)
-            wanted = self.n_components * sum(np.sum((X[rows] - mean) ** 2) for rows in spans(*X.shape))
+            wanted = self.n_components * sum(np.sum((X[rows] - mean) ** 2) for rows in row_blocks(*X.shape))
         else:
             counts, wanted = np.array([min(int(self.n_components or most), most)]), np.inf
         for count in np.unique(counts):
             axes, shuffler = RunningAxes.blank(count, X.shape[1]), np.random.default_rng(seed)
             for _ in range(self.n_iter_):
                 order = shuffler.permutation(len(X))
-                for rows in spans(*X.shape, least=1):
+                for rows in row_blocks(*X.shape):
                     axes.learn(X[order[rows]] - mean, self.amnesic)
             components = axes.orthonormal()
             scores = project(X, mean, components)
@@ -104,10 +97,11 @@ class CCIPCA(Projection):
     def fit_transform(self, X: ArrayLike, y: object = None) -> Floats:
         self._check_parameters()
         X = training_samples(self, X)
+        check_squarable(X)
         self.mean_, self.n_samples_seen_ = X.mean(axis=0), len(X)
         self.n_iter_ = self.epochs or min(ceil(UPDATES / len(X)), MOST_EPOCHS)
         if len(X) <= min(X.shape[1] // 2, MOST_SPANNED) and (span := span_coordinates(X))[0].size:
-            # The rule commutes with rotations, so a few long samples can be learnt by their short coordinates.
+            # The rule commutes with rotations, so long samples can be learnt by their short coordinates.
             coordinates, mixtures = span
             self.axes_, components, scores = self._learn(coordinates, np.zeros(len(mixtures)))
             self.axes_.directions = combine_samples(self.axes_.directions @ mixtures, X, self.mean_)
@@ -126,13 +120,13 @@ class CCIPCA(Projection):
             raise ValueError(
                 "partial_fit needs n_components as a count or None: a stream has no total variance"
             )
-        if hasattr(self, "axes_"):
-            X = new_samples(self, X)
-        else:
-            X = training_samples(self, X)
+        started = hasattr(self, "axes_")
+        X = new_samples(self, X) if started else training_samples(self, X)
+        check_squarable(X)
+        if not started:
             self.axes_, self.mean_, self.n_samples_seen_ = RunningAxes.blank(1, X.shape[1]), X[0], 0
         self.axes_.grow(min(int(self.n_components or X.shape[1]), X.shape[1], self.n_samples_seen_ + len(X)))
-        for rows in spans(*X.shape, least=1):
+        for rows in row_blocks(*X.shape):
             block = X[rows] - self.mean_
             drift = block.cumsum(axis=0) / (self.n_samples_seen_ + 1 + np.arange(len(block)))[:, None]
             self.axes_.learn(block - drift, self.amnesic)

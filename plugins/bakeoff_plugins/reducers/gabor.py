@@ -1,4 +1,4 @@
-"""Magnitudes of a bank of Gabor wavelets, pooled on a grid of cells (Lades et al. 1993; Liu and Wechsler 2002)."""
+"""Magnitudes of Gabor wavelets, pooled on a grid (Lades et al. 1993; Liu and Wechsler 2002)."""
 
 from dataclasses import dataclass
 from math import ceil
@@ -31,7 +31,7 @@ def line_filters(length: int, points: int, sigma: float, frequencies: Floats) ->
     envelope = np.exp(-0.5 * (offsets / sigma) ** 2)
     waves = envelope / envelope.sum(axis=1, keepdims=True) * np.exp(1j * frequencies[:, None, None] * offsets)
     filters = np.zeros((len(frequencies), points, length), complex)
-    np.add.at(filters, (..., np.pad(np.arange(length), reach, mode="symmetric")), waves)
+    np.add.at(filters.T, np.pad(np.arange(length), reach, mode="symmetric"), waves.T)
     return filters
 
 

@@ -61,12 +61,11 @@ class Illumination(ImageFeature):
         inner = max(0.5, typical_side(shape) / 128) if self.inner is None else self.inner
         check_positive("inner", inner, or_zero=True)
         outer = 2 * inner if self.outer is None else self.outer
-        settings = {"gamma": self.gamma, "outer": outer, "alpha": self.alpha, "tau": self.tau}
-        for name, value in settings.items():
+        for name, value in ("gamma", self.gamma), ("outer", outer), ("alpha", self.alpha), ("tau", self.tau):
             check_positive(name, value)
         if outer <= inner:
             raise ValueError(f"outer is wider than inner ({inner:g} pixels), not {outer!r}")
-        return partial(normalise, inner=inner, **settings)
+        return partial(normalise, gamma=self.gamma, inner=inner, outer=outer, alpha=self.alpha, tau=self.tau)
 
 
 @bakeoff.hookimpl

@@ -7,17 +7,16 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 import bakeoff
-from bakeoff_plugins.numerics.distances import median_distance
+from bakeoff_plugins.numerics.centring import check_squarable, double_centre
+from bakeoff_plugins.numerics.distances import median_distance, row_blocks
 from bakeoff_plugins.numerics.eigen import (
     EPS,
     check_components,
     component_count,
     descending_eigh,
-    double_centre,
     is_share,
     numerical_rank,
     signs,
-    spans,
 )
 from bakeoff_plugins.numerics.kernels import KERNELS, Kernel
 from bakeoff_plugins.numerics.projection import Reducer
@@ -78,7 +77,8 @@ class KernelPCA(Reducer):
     def _fit(self, X: Floats) -> Floats:
         """Returns the landmarks' scores."""
         check_components(self.n_components)
-        check_count("landmarks", self.landmarks, least=2)
+        check_count("landmarks", self.landmarks)
+        check_squarable(X)
         if len(X) > self.landmarks:
             X = X[check_random_state(self.random_state).permutation(len(X))[: self.landmarks]]
         # Moving the origin changes only the polynomial kernel, and saves the others' digits.
@@ -114,10 +114,9 @@ class KernelPCA(Reducer):
 
     def _scores(self, X: Floats) -> Floats:
         scores = np.empty((len(X), self.n_components_))
-        for rows in spans(len(X), len(self.landmarks_)):
-            scores[rows] = (
-                self.kernel_.matrix(X[rows] - self.origin_, self.landmarks_) @ self.weights_ - self.offset_
-            )
+        for rows in row_blocks(len(X), X.shape[1], X.shape[1]):
+            scores[rows] = self.kernel_.expand(X[rows] - self.origin_, self.landmarks_, self.weights_)
+        scores -= self.offset_
         return scores
 
 

@@ -20,7 +20,7 @@ from bakeoff_plugins.numerics.images import (
 )
 from bakeoff_plugins.numerics.validation import Floats, check_positive
 
-# A pattern is uniform if its circle of 8 bits changes at most twice. Those 58 get a bin each; the rest share one.
+# A pattern is uniform if its circle of 8 bits changes at most twice. Only those 58 get a bin each.
 UNIFORM = np.array([(code ^ (code >> 1 | code << 7 & 255)).bit_count() <= 2 for code in range(256)])
 BIN_COUNT = 59
 BINS = np.where(UNIFORM, np.cumsum(UNIFORM) - 1, BIN_COUNT - 1)

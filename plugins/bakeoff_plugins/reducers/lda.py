@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from sklearn.utils import Tags
 
 import bakeoff
+from bakeoff_plugins.numerics.centring import project
 from bakeoff_plugins.numerics.eigen import (
     EPS,
     PrincipalAxes,
@@ -15,14 +16,25 @@ from bakeoff_plugins.numerics.eigen import (
     check_components,
     kept_components,
     numerical_rank,
-    project,
 )
 from bakeoff_plugins.numerics.projection import Projection
 from bakeoff_plugins.numerics.validation import Floats, check_positive, labelled_samples
+from bakeoff_plugins.reducers.svdpca import singular_axes
 
 Codes = NDArray[np.intp]
 JUDGES = 500  # samples whose leave-one-out error chooses the ridge
 LEAST_RIDGE = 1e-10  # of the weakest axis's scatter, so that classes without spread have a finite scale
+
+
+def whole_basis(X: Floats) -> PrincipalBasis:
+    """The covariance would lose columns in tiny units, which may be the very ones that part the classes."""
+    if len(X) >= X.shape[1]:
+        ranges = np.ptp(X, axis=0)
+        if np.any((ranges > 0) & (ranges < 1e-5 * ranges.max())):
+            axes = singular_axes(X, None, 0)
+            if axes.total_variance:
+                return PrincipalBasis(X, axes.mean, axes.variances * (len(X) - 1), axes.components.T)
+    return PrincipalBasis.of(X)
 
 
 def leave_one_out_ridge(basis: PrincipalBasis, means: Floats, codes: Codes) -> float:
@@ -52,7 +64,7 @@ def discriminants(
 ) -> tuple[PrincipalAxes, float]:
     """Axes with unit shrunk within-class variance, best first, and the shrinkage that was used."""
     count, sizes = len(X), np.bincount(codes)
-    basis = PrincipalBasis.of(X)
+    basis = whole_basis(X)
     scatters = basis.scatters
     if not len(scatters):
         return PrincipalAxes.of_point(basis.mean), 0.0

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import bakeoff
-from bakeoff_plugins.numerics.eigen import check_components, principal_axes, spans
+from bakeoff_plugins.numerics.distances import row_blocks
+from bakeoff_plugins.numerics.eigen import check_components, principal_axes
 from bakeoff_plugins.numerics.images import Shape, resolve_shape
 from bakeoff_plugins.numerics.projection import PICTURED, Reducer, given_scores
 from bakeoff_plugins.numerics.validation import Floats, new_samples, training_samples
@@ -47,7 +48,7 @@ class PCA2D(Reducer):
     def transform(self, X: ArrayLike) -> Floats:
         X = new_samples(self, X)
         scores = np.empty((len(X), self._n_features_out))
-        for block in spans(*X.shape, least=16):
+        for block in row_blocks(*X.shape):
             scores[block] = (self._rows(X[block]) @ self.components_.T).reshape(-1, self._n_features_out)
         return scores
 

@@ -1,16 +1,12 @@
-"""PCA by the singular value decomposition, after a QR factorisation has made the matrix square (Chan 1982)."""
+"""PCA by the singular value decomposition, once QR has made the matrix square (Chan 1982)."""
 
 import numpy as np
 from scipy.linalg import lapack, svd
 
 import bakeoff
-from bakeoff_plugins.numerics.eigen import (
-    PrincipalAxes,
-    kept_components,
-    numerical_rank,
-    rounding_deviation,
-    spans,
-)
+from bakeoff_plugins.numerics.centring import check_squarable, combine_samples
+from bakeoff_plugins.numerics.distances import row_blocks
+from bakeoff_plugins.numerics.eigen import PrincipalAxes, kept_components, numerical_rank, rounding_deviation
 from bakeoff_plugins.numerics.projection import ExactPCA
 from bakeoff_plugins.numerics.validation import Floats
 
@@ -22,7 +18,7 @@ def centred_triangle(X: Floats) -> tuple[Floats, Floats]:
     count, width = X.shape
     # A leading column of ones centres the others exactly: Q's first column takes their means away.
     triangle = np.zeros((width + 1, width + 1), order="F")
-    for rows in spans(count, width):
+    for rows in row_blocks(count, width, width):
         block = np.ones((len(X[rows]), width + 1), order="F")
         np.subtract(X[rows], X[0], out=block[:, 1:])
         triangle = lapack.dtpqrt(0, min(PANEL, width), triangle, block, overwrite_a=1, overwrite_b=1)[0]
@@ -30,6 +26,7 @@ def centred_triangle(X: Floats) -> tuple[Floats, Floats]:
 
 
 def singular_axes(X: Floats, n_components: float | None, skip: int) -> PrincipalAxes:
+    check_squarable(X)
     count, width = X.shape
     if count < width:
         centred = X - X[0]
@@ -48,10 +45,13 @@ def singular_axes(X: Floats, n_components: float | None, skip: int) -> Principal
 
     components, scores = right[kept], None
     if count < width:
-        padded = np.zeros((len(components), width))
-        padded[:, :count] = components
-        components = lapack.dgemqrt(reflectors, panels, padded.T, overwrite_c=1)[0].T
         scores = left[:, kept] * singular[kept]
+        # V = X'U / s is quicker than applying Q, but loses as many digits as the singular values span.
+        if singular[kept][-1] > 1e-3 * singular[0]:
+            components = combine_samples((left[:, kept] / singular[kept]).T, X, mean)
+        else:
+            padded = np.pad(components, ((0, 0), (0, width - count)))
+            components = lapack.dgemqrt(reflectors, panels, padded.T, overwrite_c=1)[0].T
     return PrincipalAxes.signed(mean, components, singular[:rank] ** 2 / (count - 1), kept, scores)
 
 

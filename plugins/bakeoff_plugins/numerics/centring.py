@@ -1,0 +1,67 @@
+"""Matrix products about the mean that keep their digits far from the origin, without copying the data."""
+
+import numpy as np
+
+from bakeoff_plugins.numerics.distances import nearby_origin, row_blocks
+from bakeoff_plugins.numerics.validation import Floats
+
+
+def check_squarable(X: Floats) -> None:
+    if not 1e-280 < np.vdot(X, X) < 1e290 and X.any():
+        raise ValueError("these values are too large or too small to square in float64: rescale them")
+
+
+def project(X: Floats, mean: Floats, components: Floats) -> Floats:
+    """(X - mean) @ components.T"""
+    if nearby_origin(X) is None:  # then taking the mean away afterwards loses a digit at most
+        scores = X @ components.T
+        scores -= components @ mean
+        return scores
+    scores = np.empty((len(X), len(components)))
+    for rows in row_blocks(len(X), X.shape[1], X.shape[1]):
+        np.matmul(X[rows] - mean, components.T, out=scores[rows])
+    return scores
+
+
+def combine_samples(weights: Floats, X: Floats, mean: Floats) -> Floats:
+    """weights @ (X - mean), where `mean` is the mean of X."""
+    weights = np.subtract(weights, weights.mean(axis=1, keepdims=True), order="C")  # these cancel the mean
+    if nearby_origin(X) is None:
+        return weights @ X
+    combined = np.empty((len(weights), X.shape[1]))
+    for columns in row_blocks(X.shape[1], len(X), len(X)):
+        np.matmul(weights, X[:, columns] - mean[columns], out=combined[:, columns])
+    return combined
+
+
+def double_centre(gram: Floats) -> Floats:
+    """Turns inner products into those about the samples' mean, in place."""
+    gram -= gram.mean(axis=0)
+    gram -= gram.mean(axis=1, keepdims=True)
+    return gram
+
+
+def centred_gram(X: Floats) -> tuple[Floats, Floats]:
+    """The mean, and the samples' inner products about it."""
+    count, width = X.shape
+    mean, gram = np.empty(width), np.zeros((count, count))
+    for columns in row_blocks(width, count, count):
+        mean[columns] = X[:, columns].mean(axis=0)
+        block = X[:, columns] - mean[columns]
+        gram += block @ block.T
+    # Centring again removes the rounding error of the mean, which would pass for a component.
+    return mean, double_centre(gram)
+
+
+def centred_scatter(X: Floats) -> tuple[Floats, Floats]:
+    """The mean, and the sum of the samples' outer products about it."""
+    count, width = X.shape
+    # Any point inside the cloud prevents cancellation, and finding one takes no pass over the data.
+    anchor = X[:: max(1, count // 64)].mean(axis=0)
+    total, scatter = np.zeros(width), np.zeros((width, width))
+    for rows in row_blocks(count, width, width):
+        block = X[rows] - anchor
+        total += np.ones(len(block)) @ block
+        scatter += block.T @ block
+    scatter -= np.outer(total, total / count)
+    return anchor + total / count, scatter
