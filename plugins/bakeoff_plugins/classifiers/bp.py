@@ -23,10 +23,8 @@ from bakeoff_plugins.numerics.validation import (
 )
 
 SOLVERS = {"adam": adam, "gdx": gdx}
-L1 = 16
-GAIN = 1.0
-BIAS = 0.5
-GRID = 2**14
+ROW_SUM = 24  # the mean sum of a scaled sample's absolute values
+GRID = 2**14  # steps in the size of a mean cell
 
 
 class BP(ClassifierMixin, BaseEstimator):
@@ -39,7 +37,7 @@ class BP(ClassifierMixin, BaseEstimator):
     solver: adam (small batches), or gdx (full batch, momentum and an adaptive rate; slower).
     learning_rate: adam's step size, and the one that gdx starts from.
     epochs: the cap on passes over the data.
-    tol: training winds down once the loss gains less than this, where guessing has a loss of 1.
+    tol: training winds down when the loss, or its recent fall, is below this. Guessing has a loss of 1.
     """
 
     def __init__(
@@ -49,7 +47,7 @@ class BP(ClassifierMixin, BaseEstimator):
         solver: str = "adam",
         learning_rate: float = 0.01,
         epochs: int = 3000,
-        tol: float = 0.01,
+        tol: float = 0.02,
         random_state: int | None = 0,
     ) -> None:
         self.hidden = hidden
@@ -74,7 +72,9 @@ class BP(ClassifierMixin, BaseEstimator):
         _initialise(network, lesson, random)
         start = network.weights.copy()
         with np.errstate(all="ignore"):
-            training = SOLVERS[self.solver](network, lesson, self.learning_rate, self.epochs, self.tol, random)
+            training = SOLVERS[self.solver](
+                network, lesson, self.learning_rate, self.epochs, self.tol, random
+            )
 
         finite = np.isfinite(network.weights).all()
         diverged = not (finite and training.losses[-1] < 1.5)  # far worse than guessing
@@ -107,19 +107,23 @@ class BP(ClassifierMixin, BaseEstimator):
         cell = cell if cell > 1e-13 * abs(self.mean_).mean() else np.inf
         # One factor for all columns: scaling each alone would raise trailing components, mostly noise,
         # to the level of the first. It fixes the sum over a row, which is what a step of Adam acts on.
-        self.scale_ = L1 / (cell * X.shape[1])
+        self.scale_ = ROW_SUM / (cell * X.shape[1])
         # Training amplifies any change, so inputs snap to a fine grid that rounding errors do not cross.
         centred *= GRID / cell
         inputs = np.ones((len(X), X.shape[1] + 1), np.float32)
         inputs[:, :-1] = centred.round(out=centred)
-        inputs[:, :-1] *= L1 / (GRID * X.shape[1])
+        inputs[:, :-1] *= ROW_SUM / (GRID * X.shape[1])
         return inputs
 
     def _hidden_layers(self) -> tuple[list[int], list[str]]:
         sizes: list[Any] = [] if self.hidden is None else np.ravel(self.hidden).tolist()
         for size in sizes:
             check_count("each size in hidden", size)
-        names = self.activation.split("/") if isinstance(self.activation, str) else np.ravel(self.activation).tolist()
+        names = (
+            self.activation.split("/")
+            if isinstance(self.activation, str)
+            else np.ravel(self.activation).tolist()
+        )
         for name in names:
             check_choice("activation", name, ACTIVATIONS)
         if len(names) not in (1, len(sizes)):
@@ -132,8 +136,7 @@ def _initialise(network: Network, lesson: Lesson, random: np.random.Generator) -
     power = np.square(lesson.inputs[:, :-1]).sum(dtype=float) / len(lesson.inputs) or 1
     for layer in network.layers[:-1]:
         random.standard_normal(dtype=layer.dtype, out=layer)
-        layer[:, :-1] *= GAIN / float(power) ** 0.5
-        layer[:, -1] *= BIAS
+        layer[:, :-1] /= float(power) ** 0.5
         power = len(layer) / 2
     network.layers[-1][:, -1] = np.log(lesson.shares)
 

@@ -61,7 +61,7 @@ class RBF(ClassifierMixin, BaseEstimator):
 
         # With H the units' responses to the samples and K to their own centres, the weights W minimise
         # |HW - Y|^2 + ridge tr(W'KW). Where H is K, this comes down to (K + ridge I) W = Y.
-        system = self.kernel_.matrix(self.centers_, self.centers_)
+        system = self.kernel_.upper_triangle(self.centers_)
         if exact:
             system.flat[:: len(X) + 1] += self.ridge
             targets = self._one_hot(codes)

@@ -96,8 +96,10 @@ class SVM(ClassifierMixin, BaseEstimator):
         if classes == 1:
             yield np.zeros((1, 1, len(X)))
             return
+        room = np.empty(0)  # used for every block: fresh memory would cost more than the products
         for _, values in self.kernel_.blocks(self._shift(X), self.support_vectors_, classes**2):
-            evidence = np.empty((classes, classes, len(values)))
+            room = room if room.size else np.empty(classes**2 * len(values))
+            evidence = room[: classes**2 * len(values)].reshape(classes, classes, -1)
             for own, (start, stop) in enumerate(pairwise(self.class_starts_.tolist())):
                 np.matmul(self.weights_[start:stop].T, values[:, start:stop].T, out=evidence[own])
             evidence += self.bias_[:, :, None]

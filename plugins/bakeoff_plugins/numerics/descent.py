@@ -9,13 +9,10 @@ from bakeoff_plugins.numerics.distances import Indices
 from bakeoff_plugins.numerics.network import Array, Network
 
 BATCH = 128
-SMOOTHING = 0.05  # of each target, shared among all classes: it keeps the best weights finite
-MOMENTUM = 0.9
+SMOOTHING = 0.1  # of each target, shared among all classes: it keeps the best weights finite
+MOMENTUM = 0.7  # of Adam: below the usual 0.9, which overshoots in runs of a few dozen steps
 MEMORY = 0.99  # of Adam's mean squared gradient
-DECAY = 0.0
-WINDOW = 10
-PATIENCE = 3
-COOL = 0.5
+PATIENCE = 100  # steps over which the loss must keep falling
 
 
 class Lesson:
@@ -31,7 +28,8 @@ class Lesson:
         self.targets = targets.astype(inputs.dtype)
         self.shares = targets @ counts / len(codes)
         self._floor = -targets[0] @ np.log(targets[0])
-        self._range = -self.shares @ np.log(self.shares) - self._floor or 1.0
+        # With nearly all samples in one class the range would be smaller than the batches' own noise.
+        self._range = max(-self.shares @ np.log(self.shares) - self._floor, 0.02)
 
     def teach(self, network: Network, rows: Indices) -> float:
         """Back-propagates these samples, and returns their share of the loss."""
@@ -54,7 +52,7 @@ def adam(
     weights, gradient = network.weights, network.gradient
     mean, square, step = np.zeros((3, len(weights)), weights.dtype)  # running sums, scaled at use
     losses: list[float] = []
-    steps, converged, steady = 0, False, int(epochs / (1 + COOL))
+    steps, converged, steady = 0, False, 2 * epochs // 3
     while len(losses) < epochs:
         loss = 0.0
         for rows in np.array_split(random.permutation(len(lesson.codes)), batches):
@@ -66,17 +64,17 @@ def adam(
             square *= MEMORY
             square += np.square(gradient, out=step)
             np.sqrt(square, out=step)
-            step += 1e-2
+            step += 0.01  # a weight that the loss hardly feels stays put
             np.divide(mean, step, out=step)
             unbiased = (1 - MOMENTUM) / (1 - MOMENTUM**steps) * sqrt((1 - MEMORY**steps) / (1 - MEMORY))
             step *= rate * cooling * unbiased
-            if DECAY: weights *= 1 - DECAY*rate*cooling
             weights -= step
         losses.append(loss)
         if not isfinite(loss):
             break
-        if len(losses) < steady and _levelled(losses, max(ceil(WINDOW * PATIENCE / batches), PATIENCE), tol):
-            converged, steady, epochs = True, len(losses), ceil((1 + COOL) * len(losses))
+        if len(losses) < steady and _levelled(losses, max(PATIENCE // batches, 4), tol):
+            converged, steady = True, len(losses)
+            epochs = ceil(steady * (1.2 if loss < tol else 1.5))  # a close fit leaves little to settle
     return Training(losses, converged or losses[-1] < tol)
 
 
@@ -97,7 +95,7 @@ def gdx(
     step, losses = np.zeros_like(gradient), []
     for _ in range(epochs):
         before = network.weights.copy()
-        step = MOMENTUM * step - (1 - MOMENTUM) * rate * gradient
+        step = 0.9 * step - 0.1 * rate * gradient
         network.weights += step
         new_loss, new_gradient = evaluate()
         if new_loss <= 1.04 * loss:
@@ -107,7 +105,7 @@ def gdx(
             network.weights[:], step[:] = before, 0
             rate *= 0.7
         losses.append(loss)
-        if _levelled(losses, 100, tol):
+        if _levelled(losses, 2 * PATIENCE, tol):
             return Training(losses, True)
     return Training(losses, False)
 

@@ -14,6 +14,7 @@ Indices = NDArray[np.intp]
 
 BLOCK_CELLS = 2**17  # a megabyte of float64, so that a block stays in the cache between passes
 TIE = 1e-11  # distances that differ by less than this share of the data's size count as equal
+STRIP = 512  # columns summed at once in float32: the error bound grows with a sum's length
 
 
 def row_blocks(rows: int, row_length: int, columns: int = 0) -> Iterator[slice]:
@@ -113,7 +114,9 @@ def nearest_rows(queries: Floats, rows: Floats, count: int = 1, metric: str = "e
         # In very few dimensions a tree beats any scan. It settles all but the ties.
         distances, found = KDTree(rows).query(queries, count + 1, p=2 if metric == "euclidean" else 1)
         nearest[:] = found[:, :count]
-        todo = np.flatnonzero((distances[:, 1:] <= distances[:, :-1] * (1 + TIE) + slack[:, None]).any(axis=1))
+        todo = np.flatnonzero(
+            (distances[:, 1:] <= distances[:, :-1] * (1 + TIE) + slack[:, None]).any(axis=1)
+        )
         queries, slack = queries[todo], slack[todo]
     screen = _Screen(rows) if metric == "euclidean" and len(todo) else None
     for block in row_blocks(len(todo), len(rows) // 2, rows.shape[1]):
@@ -143,7 +146,9 @@ class _Screen:
     def __init__(self, rows: Floats) -> None:
         self.anchors = Anchors(rows)
         self.unit = float(np.sqrt(self.anchors.norms.max())) or 1.0  # keeps float32 in its range
-        self.error = (rows.shape[1] + 8) * 2.0**-24  # of a score, at most, relative to |q|^2 + 2|a|^2
+        self.error = (
+            min(rows.shape[1], STRIP) + rows.shape[1] // STRIP + 8
+        ) * 2.0**-24  # of a score, at most, relative to |q|^2 + 2|a|^2
         self.norms = self.anchors.norms / self.unit**2
         # With a 1 after each query, the product is |a|^2 - 2 q.a, less the row's share of the error.
         self.rows = self._single(self.anchors.rows, -2, self.norms * (1 - 2 * self.error))
@@ -162,7 +167,10 @@ class _Screen:
         found = np.empty((count + 1, len(queries)), np.intp)
         least = np.empty(found.shape)
         with np.errstate(over="ignore", invalid="ignore"):  # a query beyond float32 ends up in doubt
-            scores = self._single(queries, 1, 1) @ self.rows.T
+            single = self._single(queries, 1, 1)
+            scores = single[:, :STRIP] @ self.rows[:, :STRIP].T
+            for start in range(STRIP, single.shape[1], STRIP):
+                scores += single[:, start : start + STRIP] @ self.rows[:, start : start + STRIP].T
             for rank in range(count + 1):
                 found[rank] = scores.argmin(axis=1)
                 least[rank] = scores[each, found[rank]]

@@ -20,9 +20,9 @@ class Kernel:
     degree: int = 3
     coef0: float = 0.0
 
-    def matrix(self, A: Floats, B: Floats) -> Floats:
+    def matrix(self, A: Floats, B: Floats, out: Floats | None = None) -> Floats:
         """The whole (len(A), len(B)) kernel matrix."""
-        values = np.empty((len(A), len(B)))
+        values = np.empty((len(A), len(B))) if out is None else out
         anchors = Anchors(B) if self.name == "rbf" else B
         if A.shape[1] >= 128:  # the product is most of the work, and whole it can use the symmetry of A A'
             return self._fill(values, A, anchors)
@@ -30,11 +30,23 @@ class Kernel:
             self._fill(values[block], A[block], anchors)
         return values
 
+    def upper_triangle(self, A: Floats) -> Floats:
+        """`matrix(A, A)` for a symmetric solver, in half the time: below the diagonal it holds no meaning."""
+        values = np.zeros((len(A), len(A)))
+        for start in range(0, len(A), 256):
+            self.matrix(A[start : start + 256], A[start:], values[start : start + 256, start:])
+        return values
+
     def blocks(self, A: Floats, B: Floats, row_length: int = 0) -> Iterator[tuple[slice, Floats]]:
-        """The matrix, some rows at a time; fewer if the caller makes a longer `row_length` of each."""
+        """The matrix, some rows at a time; fewer if the caller makes a longer `row_length` of each.
+
+        Each block overwrites the one before.
+        """
         anchors = Anchors(B) if self.name == "rbf" else B
-        for block in row_blocks(len(A), max(len(B), row_length), A.shape[1]):
-            yield block, self._fill(np.empty((len(A[block]), len(B))), A[block], anchors)
+        blocks = list(row_blocks(len(A), max(len(B), row_length), A.shape[1]))
+        values = np.empty((blocks[0].stop, len(B)))
+        for block in blocks:
+            yield block, self._fill(values[: block.stop - block.start], A[block], anchors)
 
     def expand(self, A: Floats, B: Floats, weights: Floats) -> Floats:
         """`matrix(A, B) @ weights`, holding only a block of the matrix at a time."""
