@@ -48,7 +48,7 @@ def _sweep(stack: Floats, rotation: Floats, tol: float, overshoot: float, neglig
 
 
 def joint_diagonalise(matrices: Floats, max_iter: int, tol: float) -> Solution:
-    """Jacobi sweeps over (matrices, size, size), until no pair of axes wants turning by over `tol` radians."""
+    """Jacobi sweeps over (matrices, size, size), until no pair of axes needs over `tol` radians."""
     stack = np.array(matrices.transpose(1, 2, 0), dtype=np.float64, order="C")
     rotation = np.eye(len(stack))
     negligible = 1e-14 * float(np.vdot(stack, stack))  # any angle is as good as another

@@ -1,4 +1,4 @@
-"""What every separator does around its own algorithm: whiten first, then scale, order and sign the sources."""
+"""What every separator does around its algorithm: whiten, then scale, order and sign the sources."""
 
 import warnings
 from abc import ABC, abstractmethod
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 import bakeoff
+from bakeoff_plugins.numerics.centring import project
 from bakeoff_plugins.numerics.eigen import check_components, signs
 from bakeoff_plugins.numerics.projection import PICTURED, Projection, given_scores
 from bakeoff_plugins.numerics.validation import Floats, check_count, check_positive, training_samples
@@ -56,6 +57,13 @@ class Separator(Projection, ABC):
             )
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: ArrayLike, y: object = None) -> Floats:
+        return project(self._fit(X), self.mean_, self.components_)
+
+    def _fit(self, X: ArrayLike) -> Floats:
         check_components(self.n_components)
         self._check_parameters()
         X = training_samples(self, X)
@@ -77,7 +85,7 @@ class Separator(Projection, ABC):
         if not self.converged_:
             message = f"{type(self).__name__} did not converge: raise max_iter, or ask for fewer components"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        return self
+        return X
 
     def inverse_transform(self, X: ArrayLike) -> Floats:
         channels = given_scores(self, X) @ self.mixing_.T

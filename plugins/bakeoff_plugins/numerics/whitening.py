@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bakeoff_plugins.numerics.eigen import centred_scatter, principal_axes
-from bakeoff_plugins.numerics.projection import project
+from bakeoff_plugins.numerics.centring import centred_scatter, project
+from bakeoff_plugins.numerics.eigen import principal_axes
 from bakeoff_plugins.numerics.validation import Floats
 
 White = NDArray[np.float32]  # whitened signals, (components, samples)
@@ -20,7 +20,7 @@ GRID = 2.0**-12
 
 def blocks(samples: int, rows: int) -> Iterator[slice]:
     """Runs of samples short enough that a few arrays of `rows` signals stay in the cache together."""
-    step = max(1024, 2**15 // rows)
+    step = max(1024, 2**16 // rows)
     return (slice(start, start + step) for start in range(0, samples, step))
 
 
@@ -63,11 +63,10 @@ def count_sources(X: Floats, mean: Floats, axes: Floats, variances: Floats) -> i
         return count
     rounding = axes**2 @ _rounding_variances(X)
     for last in np.flatnonzero(weak)[::-1]:
-        standardise = axes[last, None] / np.sqrt(variances[last])
-        if variances[last] > 1.5 * rounding[last] and not _is_white_gaussian(
-            project(X, mean, standardise)[:, 0]
-        ):
-            break
+        if variances[last] > 1.5 * rounding[last]:
+            signal = project(X, mean, axes[last, None] / np.sqrt(variances[last]))[:, 0]
+            if not _is_white_gaussian(signal):
+                break
         count -= 1
     return count
 
@@ -85,9 +84,12 @@ class Whitening:
         the input has changed by rounding alone, and it is too fine to move the answer otherwise.
         """
         white, in_steps = np.empty((len(self.forward), len(X)), np.float32), self.forward / GRID
+        offset = (in_steps @ self.mean)[:, None]
         for block in blocks(*X.shape):
-            steps = in_steps @ (X[block] - self.mean).T
-            np.multiply(np.rint(steps, out=steps).astype(np.float32), GRID, out=white[:, block])
+            steps = in_steps @ X[block].T
+            steps -= offset  # loses no digit that X itself has, and is quicker than centring short rows
+            white[:, block] = np.rint(steps, out=steps)
+            white[:, block] *= GRID
         return white
 
 

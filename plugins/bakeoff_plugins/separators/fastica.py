@@ -7,22 +7,43 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 import bakeoff
-from bakeoff_plugins.numerics.contrasts import (
-    Nonlinearity,
-    coarse_to_fine,
-    cube,
-    gaussian,
-    moments,
-    nearest_rotation,
-    tanh,
-)
 from bakeoff_plugins.numerics.separation import Separator, Solution, check_stopping
 from bakeoff_plugins.numerics.validation import Floats, check_choice
-from bakeoff_plugins.numerics.whitening import White
+from bakeoff_plugins.numerics.warm_start import coarse_to_fine, nearest_rotation
+from bakeoff_plugins.numerics.whitening import White, blocks
 
-CONTRASTS = {"logcosh": tanh, "exp": gaussian, "cube": cube}  # the derivative of each
+Nonlinearity = Callable[[White], White]  # overwrites y with g(y), and returns each row's sum of g'(y)
+
 ROUGH_TOL = 1e-5
 PATIENCE = 20
+
+
+def logcosh(y: White) -> White:
+    np.tanh(y, out=y)
+    return y.shape[1] - np.vecdot(y, y)
+
+
+def exp(y: White) -> White:
+    squares = np.square(y)
+    bell = np.exp(-0.5 * np.minimum(squares, 100))  # the cap keeps clear of slow subnormal numbers
+    y *= bell
+    return np.vecdot(1 - squares, bell)
+
+
+def cube(y: White) -> White:
+    slopes = 3 * np.vecdot(y, y)
+    y *= np.square(y)
+    return slopes
+
+
+def update(g: Nonlinearity, white: White, rows: Floats) -> Floats:
+    """E[z g(w'z)] - E[g'(w'z)] w, for each row w."""
+    products, slopes, weights = np.zeros(rows.shape), np.zeros(len(rows)), rows.astype(white.dtype)
+    for block in blocks(white.shape[1], len(rows)):
+        y = weights @ white[:, block]
+        slopes += g(y)
+        products += y @ white[:, block].T
+    return (products - slopes[:, None] * rows) / white.shape[1]
 
 
 def fixed_point(
@@ -36,13 +57,12 @@ def fixed_point(
     """Iterate until the rule turns no row by more than `tol`, as 1 - cosine."""
     rows, share, least, waited = orthonormalise(start), 1.0, np.inf, 0
     for iteration in range(1, max_iter + 1):
-        expected = moments(white, rows, g)
-        target = orthonormalise(expected.products - expected.slopes[:, None] * rows)
+        target = orthonormalise(update(g, white, rows))
         cosines = np.vecdot(target, rows)
         turn = 1 - np.abs(cosines).min()
         if turn < tol:
             return Solution(target, iteration)
-        # Where the model fits badly, whole steps can circle for ever. Shorter ones have the same fixed points.
+        # Where the model fits badly, whole steps can circle for ever. Shorter ones rest at the same points.
         least, waited = (turn, 0) if turn < least else (least, waited + 1)
         if waited == PATIENCE:
             share, least = max(share / 2, 0.25), np.inf
@@ -72,6 +92,7 @@ def deflation(g: Nonlinearity, white: White, start: Floats, max_iter: int, tol: 
     )
 
 
+CONTRASTS = {"logcosh": logcosh, "exp": exp, "cube": cube}
 ALGORITHMS = {"symmetric": fixed_point, "deflation": deflation}
 
 

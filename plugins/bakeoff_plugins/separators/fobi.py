@@ -6,21 +6,12 @@ import numpy as np
 
 import bakeoff
 from bakeoff_plugins.numerics.eigen import descending_eigh
+from bakeoff_plugins.numerics.moments import fourth_moment
 from bakeoff_plugins.numerics.separation import Separator, Solution
 from bakeoff_plugins.numerics.validation import Floats
 from bakeoff_plugins.numerics.whitening import White, blocks
 
 STANDARD_ERRORS = 3
-
-
-def fourth_moment(white: White) -> Floats:
-    """E[|z|^2 z z']."""
-    count, samples = white.shape
-    total = np.zeros((count, count))
-    for block in blocks(samples, count):
-        z = white[:, block]
-        total += (z * np.square(z).sum(axis=0)) @ z.T
-    return total / samples
 
 
 def gap_errors(white: White, values: Floats, rotation: Floats) -> Floats:

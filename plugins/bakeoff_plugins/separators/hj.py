@@ -6,13 +6,13 @@ unlike W itself it stays finite when an output passes from one source to another
 """
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 import bakeoff
-from bakeoff_plugins.numerics.contrasts import coarse_to_fine, cube, moments, nearest_rotation, tanh
+from bakeoff_plugins.numerics.moments import cube, fourth_moment, output_moments, tanh
 from bakeoff_plugins.numerics.quasi_newton import ROUGH_TOL, Slope, TailSwitch, descend
 from bakeoff_plugins.numerics.separation import Separator, Solution, check_stopping
 from bakeoff_plugins.numerics.validation import Floats
+from bakeoff_plugins.numerics.warm_start import coarse_to_fine
 from bakeoff_plugins.numerics.whitening import White
 
 
@@ -23,11 +23,11 @@ def settle(white: White, start: Floats, max_iter: int, tol: float) -> Solution:
 
     def slope_at(network: Floats) -> Slope:
         network = network / np.linalg.norm(network, axis=1, keepdims=True)
-        flat, peaked = (moments(white, network, f, curvatures=True) for f in (cube, tanh))
-        kurtosis = np.vecdot(flat.products, network) - 3
+        flat, peaked = (output_moments(white, network, f) for f in (cube, tanh))
+        kurtosis = flat.products.diagonal() - 3
         switched = tails.update(kurtosis * np.sqrt(samples / 24))
         heavy = tails.heavy[:, None]
-        products = np.where(heavy, network + peaked.products, flat.products) @ network.T
+        products = np.where(heavy, network @ network.T + peaked.products, flat.products)
         curvatures = np.where(heavy, 1 + peaked.curvatures, flat.curvatures)
         own = products.diagonal()[:, None]  # dividing by it puts the two rules on one scale
         return Slope(network, products / own - np.eye(count), curvatures / own, switched)
@@ -43,26 +43,19 @@ class HeraultJutten(Separator):
 
     n_components: a count, a share of the variance (below 1), or None to count the sources.
     max_iter, tol: stop when no such correlation exceeds tol.
-    random_state: seeds the starting weights.
     """
 
-    def __init__(
-        self,
-        n_components: float | None = None,
-        max_iter: int = 1000,
-        tol: float = 1e-5,
-        random_state: int | None = 0,
-    ):
+    def __init__(self, n_components: float | None = None, max_iter: int = 1000, tol: float = 1e-5):
         self.n_components = n_components
         self.max_iter = max_iter
         self.tol = tol
-        self.random_state = random_state
 
     def _check_parameters(self) -> None:
         check_stopping(self.max_iter, self.tol)
 
     def _separate(self, white: White) -> Solution:
-        start = nearest_rotation(check_random_state(self.random_state).standard_normal((len(white),) * 2))
+        # A blend of a peaked and a flat source can be a false resting point. These axes tell the two apart.
+        start = np.linalg.eigh(fourth_moment(white))[1].T
         return coarse_to_fine(settle, white, start, self.max_iter, self.tol, ROUGH_TOL)
 
 

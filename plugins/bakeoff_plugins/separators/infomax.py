@@ -7,10 +7,11 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 import bakeoff
-from bakeoff_plugins.numerics.contrasts import coarse_to_fine, moments, nearest_rotation, tanh
+from bakeoff_plugins.numerics.moments import output_moments, tanh
 from bakeoff_plugins.numerics.quasi_newton import ROUGH_TOL, Slope, TailSwitch, descend
 from bakeoff_plugins.numerics.separation import Separator, Solution, check_stopping
 from bakeoff_plugins.numerics.validation import Floats, check_choice
+from bakeoff_plugins.numerics.warm_start import coarse_to_fine, nearest_rotation
 from bakeoff_plugins.numerics.whitening import White
 
 GAUSSIAN_SPREAD = 0.33  # of sech^2(y) E[y^2] - y tanh y, for one Gaussian sample
@@ -20,8 +21,8 @@ def logistic_infomax(white: White, start: Floats, max_iter: int, tol: float) -> 
     """The logistic density: f(y) = tanh(y / 2)."""
 
     def slope_at(unmixing: Floats) -> Slope:
-        expected = moments(white, unmixing / 2, tanh, curvatures=True)
-        return Slope(unmixing, expected.products @ unmixing.T - np.eye(len(white)), 2 * expected.curvatures)
+        expected = output_moments(white, unmixing / 2, tanh)
+        return Slope(unmixing, 2 * expected.products - np.eye(len(white)), 2 * expected.curvatures)
 
     return descend(slope_at, start, max_iter, tol)
 
@@ -32,12 +33,12 @@ def extended_infomax(white: White, start: Floats, max_iter: int, tol: float) -> 
     tails = TailSwitch(count)
 
     def slope_at(unmixing: Floats) -> Slope:
-        expected = moments(white, unmixing, tanh, curvatures=True)
-        products, covariance = expected.products @ unmixing.T, unmixing @ unmixing.T
-        stability = expected.slopes * covariance.diagonal() - products.diagonal()
+        expected = output_moments(white, unmixing, tanh)
+        covariance = unmixing @ unmixing.T
+        stability = expected.slopes * covariance.diagonal() - expected.products.diagonal()
         switched = tails.update(stability * np.sqrt(samples) / GAUSSIAN_SPREAD)
         sides = np.where(tails.heavy, 1.0, -1.0)[:, None]
-        gradient = covariance + sides * products - np.eye(count)
+        gradient = covariance + sides * expected.products - np.eye(count)
         return Slope(unmixing, gradient, covariance.diagonal() + sides * expected.curvatures, switched)
 
     return descend(slope_at, start, max_iter, tol)
