@@ -1,6 +1,7 @@
 """Files in: images, tables, arrays and sound become one Dataset or Recording."""
 
 from bakeoff.data.alike import read_alike
+from bakeoff.data.built_in import BUILT_IN
 from bakeoff.data.datasets import read_dataset, read_images
 from bakeoff.data.encoding import encode_png, encode_signals
 from bakeoff.data.memory import check_memory
@@ -11,6 +12,7 @@ from bakeoff.data.recordings import read_recording
 from bakeoff.data.split_files import read_split_files
 
 __all__ = [
+    "BUILT_IN",
     "Column",
     "Dataset",
     "ReadOptions",

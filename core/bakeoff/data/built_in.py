@@ -11,6 +11,7 @@ from bakeoff.errors import InputError, describe
 
 DATASETS = ("digits", "iris", "olivetti", "wine")
 RECORDINGS = ("waves",)
+BUILT_IN = (*DATASETS, *RECORDINGS)
 
 
 def built_in_dataset(name: str, options: ReadOptions) -> Dataset:
@@ -41,7 +42,7 @@ def built_in_dataset(name: str, options: ReadOptions) -> Dataset:
 
 
 def waves() -> Recording:
-    """One second of four tones whose kurtoses and spectra all differ, so that every separator can part them."""
+    """One second of four tones whose kurtoses and spectra all differ, as some separators need."""
     rate = 8000
     time = np.arange(rate) / rate
     # Prime frequencies keep the tones independent; the half sample keeps the square wave off its own edges.

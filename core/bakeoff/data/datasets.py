@@ -1,4 +1,4 @@
-"""Any labelled source as a Dataset. Each reader is imported when it is needed, since its library is slow to load."""
+"""Any labelled source as a Dataset. Readers are imported on demand: their libraries are slow to load."""
 
 from dataclasses import replace
 from typing import Any
@@ -35,12 +35,11 @@ def read_images(source: Any, options: ReadOptions) -> Dataset:
     """As `read_dataset`, but one folder of images, or one image, is a single class named after it."""
     dataset = _read(source, options, to_classify=False)
     if dataset.image_shape is None:
-        remedy = "Mark its rows as images with --image-size WxH."
-        raise InputError(f"{dataset.name} holds no images. {remedy}")
+        raise InputError(f"{dataset.name} holds no images. Mark its rows as images with --image-size WxH.")
     return dataset
 
 
-def is_pair(source: Any) -> bool:
+def _is_pair(source: Any) -> bool:
     return isinstance(source, tuple | list) and len(source) == 2 and not is_path(source[0])
 
 
@@ -61,16 +60,16 @@ def _dispatch(source: Any, options: ReadOptions, to_classify: bool) -> tuple[Dat
 
             return replace(_table(frame_of(dataset), None, options), name=source), TABLE_OPTIONS
         return dataset, frozenset({"scale"})
-    if is_frame(source) or (is_pair(source) and is_frame(source[0])):
+    if is_frame(source) or (_is_pair(source) and is_frame(source[0])):
         frame, y = (source, None) if is_frame(source) else source
         return _table(frame, y, options), TABLE_OPTIONS
     if not is_path(source):
-        if to_classify and (not is_pair(source) or source[1] is None):
+        if to_classify and (not _is_pair(source) or source[1] is None):
             raise InputError(
                 f"The data must be a path, a built-in name ({', '.join(DATASETS)}), a DataFrame "
                 f"or the pair (X, y), not {type(source).__name__}."
             )
-        x, y = source if is_pair(source) else (source, None)
+        x, y = source if _is_pair(source) else (source, None)
         return _checked(array_dataset("data", x, y, options)), frozenset({"scale", "image_size"})
     path = existing(source, DATASETS)
     form = form_of(path)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cache, partial
@@ -100,8 +100,8 @@ def _walk(folder: str, parts: tuple[str, ...], above: tuple[str, ...]) -> Iterat
 def _parts(member: ZipInfo) -> tuple[str, ...]:
     name = member.filename
     if not member.flag_bits & 0x800:  # macOS and Linux write UTF-8 without saying so
-        name = name.encode("cp437", errors="replace").decode(errors="backslashreplace")
-        name = name if member.filename.isascii() or "\\x" not in name else member.filename
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
     return tuple(part for part in name.replace("\\", "/").split("/") if part not in ("", ".")) or (name,)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from bakeoff.data.files import File, choose, files_in
 from bakeoff.data.images import is_image, read_pixels
-from bakeoff.data.labels import merge_spellings
+from bakeoff.data.labels import merge_spellings, respell
 from bakeoff.data.model import Dataset
 from bakeoff.data.options import ReadOptions
 from bakeoff.data.sources import ARRAY_SUFFIXES, IMAGE_SUFFIXES, TABLE_SUFFIXES, form_of, short_name
@@ -63,7 +63,7 @@ def _dataset(
         labels = _by_pattern(files, options.label_pattern)
     elif len(files[0].parts) > 1:
         labels = _by_folder(files, path)
-    elif one_class or folder in classes:
+    elif one_class or respell([folder], classes)[0] in classes:
         labels = [folder] * len(files)
     else:
         labels = _by_name(files, path, classes)
@@ -102,7 +102,7 @@ def _no_images(path: Path, files: Sequence[File], notes: list[str]) -> str:
 
 
 def _without_strays(files: list[File], notes: list[str]) -> list[File]:
-    """Drop the few images that lie beside the class folders (a montage, a logo) or in a flat set's subfolder."""
+    """Drop the few images that lie beside the class folders, such as a montage or a logo."""
     depth = len(_shared_folders(files)) + 1
     loose = [file for file in files if len(file.parts) == depth]
     nested = [file for file in files if len(file.parts) > depth]
@@ -148,10 +148,7 @@ def _by_pattern(files: Sequence[File], pattern: str) -> list[str]:
 
 def _by_name(files: Sequence[File], path: Path, classes: Sequence[str]) -> list[str]:
     """The first word (s3_07, subject01.happy), or all the words before a number (cat12, great_dane_3)."""
-    stems = [
-        file.name.removesuffix(file.name[-len(file.suffix) :]) if file.suffix in IMAGE_SUFFIXES else file.name
-        for file in files
-    ]
+    stems = [Path(file.name).stem if file.suffix in IMAGE_SUFFIXES else file.name for file in files]
     readings = [[match[0] if (match := _FIRST_WORD.search(stem)) else stem for stem in stems]]
     phrases = [match[1] for stem in stems if (match := _WORDS_THEN_NUMBER.fullmatch(stem))]
     if len(phrases) == len(stems):

@@ -30,6 +30,8 @@ def is_image(file: File) -> bool:
     """By its extension, so that a damaged image is not passed over, or else by its content."""
     if file.suffix in IMAGE_SUFFIXES:
         return True
+    if file.suffix in (".txt", ".md", ".csv", ".json") or file.parts[-1] in ("README", "LICENSE"):
+        return False  # before Pillow gives up on a file, it loads every plugin that it has
     with reading(file.name, "an image", _EXCLUDE), _within_reason(), file.open() as stream:
         try:
             Image.open(stream, formats=_FORMATS)
@@ -51,7 +53,7 @@ def read_pixels(
     with _within_reason():
         for index, file in enumerate(files):
             with reading(file.name, "an image", _EXCLUDE), file.open() as stream:
-                pixels, white = _decode(_open(stream, file.name), color, remarks)
+                pixels, white = _decode(_open(stream, file.name, resize), color, remarks)
             if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
                 raise InputError(f"{file.name} has pixels that are NaN or infinite. {_EXCLUDE}")
             if resize and pixels.shape[1::-1] != tuple(resize):
@@ -89,9 +91,9 @@ def _within_reason() -> Iterator[None]:
         yield
 
 
-def _open(stream: Any, name: str) -> Image.Image:
+def _open(stream: Any, name: str, resize: tuple[int, int] | None) -> Image.Image:
     try:
-        return Image.open(stream, formats=_FORMATS)
+        image = Image.open(stream, formats=_FORMATS)
     except UnidentifiedImageError:
         raise InputError(f"{name} is damaged, empty or not an image. {_EXCLUDE}") from None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
@@ -100,6 +102,9 @@ def _open(stream: Any, name: str) -> Image.Image:
             f"{name} is too large: it would expand to {size}, and the limit is {Image.MAX_IMAGE_PIXELS:,}. "
             "Shrink it in an image editor, or leave it out with --exclude GLOB."
         ) from None
+    if resize:  # a large JPEG decodes several times faster at a fraction of its size
+        image.draft(None, (4 * max(resize),) * 2)
+    return image
 
 
 def _decode(image: Image.Image, color: bool, remarks: Counter[str]) -> tuple[NDArray[Any], int]:
@@ -107,7 +112,7 @@ def _decode(image: Image.Image, color: bool, remarks: Counter[str]) -> tuple[NDA
     if getattr(image, "is_animated", False):
         remarks[_FRAMES] += 1
     image.load()
-    if "exif" in image.info:  # Pillow turns a TIFF itself
+    if image.info.keys() & {"exif", "xmp"}:  # Pillow turns a TIFF itself
         ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith(("I", "F")):  # convert() would clip these at 255
         pixels = np.asarray(image)

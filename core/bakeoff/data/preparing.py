@@ -44,7 +44,7 @@ def preparation_notes(dataset: Dataset, options: ReadOptions) -> list[str]:
     if _standardises(dataset, options) and numeric:
         undo = "" if options.scale else " (--scale none stops that)"
         steps.append(f"{counted(numeric, 'numeric column')} standardised{undo}")
-    return [f"From each training part: {'; '.join(steps)}."] if steps else []
+    return [f"Fitted on training rows only: {'; '.join(steps)}."] if steps else []
 
 
 def _standardises(dataset: Dataset, options: ReadOptions) -> bool:

@@ -53,17 +53,13 @@ def existing(source: Any, built_in: Collection[str] = ()) -> Path:
     path = Path(text)
     if os.path.exists(text):
         return path
-    beside = [str(path.parent / name) for name in _names_in(path.parent)]
-    close = get_close_matches(path.name, [*built_in, *(Path(name).name for name in beside)], n=1, cutoff=0.7)
+    beside = os.listdir(path.parent) if os.path.isdir(path.parent) and os.access(path.parent, os.R_OK) else []
+    close = get_close_matches(path.name, [*built_in, *beside], n=1, cutoff=0.7)
     if close:
         hint = f" Did you mean {close[0] if close[0] in built_in else path.parent / close[0]}?"
     else:
         hint = f" Built in: {', '.join(built_in)}." if built_in else ""
     raise InputError(f"There is no file or folder {text!r}.{hint}")
-
-
-def _names_in(folder: Path) -> list[str]:
-    return os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
 
 
 def short_name(path: Path) -> str:
@@ -100,6 +96,6 @@ def ignored_options(options: ReadOptions, used: Collection[str], kind: str) -> t
     flags = [
         "--" + field.name.replace("_", "-")
         for field in fields(options)
-        if field.name not in used and getattr(options, field.name) not in (field.default, "none")
+        if field.name not in used and (value := getattr(options, field.name)) and value != "none"
     ]
     return (f"Ignored for {kind}: {', '.join(flags)}.",) if flags else ()

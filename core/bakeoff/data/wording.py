@@ -7,7 +7,7 @@ from bakeoff.errors import InputError, describe
 
 
 def listed(items: Iterable[object], limit: int = 4) -> str:
-    """ "a, b, c, d and 7 more"."""
+    """Such as: a, b, c, d and 7 more."""
     words = [str(item) for item in items]
     if len(words) <= limit + 1:
         return ", ".join(words)

@@ -1,4 +1,4 @@
-"""Weka's ARFF: declared columns above comma-separated rows. scipy's reader knows no strings or sparse rows."""
+"""Weka's ARFF: declared columns above rows of cells. scipy's reader knows no strings or sparse rows."""
 
 import re
 from collections.abc import Sequence

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from bakeoff.data.labels import spelling_key
 from bakeoff.data.model import Recording
 from bakeoff.data.options import ReadOptions
+from bakeoff.data.sources import is_frame
 from bakeoff.data.tables.formats import read_table
 from bakeoff.data.tables.layout import Expected
 from bakeoff.data.tables.roles import is_row_number, why_not_a_feature
@@ -18,20 +19,22 @@ from bakeoff.data.wording import listed
 from bakeoff.errors import InputError, counted
 
 _TIME = re.compile(
-    r"(?i)(t|s|ms|secs?|seconds?|millis(econds)?|(elapsed.?)?time(.?stamp|s)?|date.?time|zeit)([\W_]+\w{1,12}\W*)?"
+    r"(?i)(t|s|ms|secs?|seconds?|millis(econds)?|(elapsed.?)?time(.?stamp|s)?|date.?time)([\W_]+[^\W\d]+\W*)?"
 )
 _SECONDS = {r"ms|msec|millis(econds)?": 1e-3, r"[uµμ]s|microseconds": 1e-6, r"ns": 1e-9, r"min(utes)?": 60.0}
 _DROP = ", or leave the column out with --drop"
 
 
 def table_channels(source: Any, options: ReadOptions) -> Recording:
+    if is_frame(source) and source.index.dtype.kind in "mM":
+        source = source.assign(time=source.index)
     table = read_table(source, Expected(names={spelling_key(str(word)) for word in options.drop}))
     notes = list(table.notes)
     reasons = {cells.name: "--drop" for cells in table.find_all(options.drop, "--drop")}
     free = [cells for cells in table.columns if cells.name not in reasons]
     time = rate = None
-    for cells in free:
-        if (time := _times(table, cells, is_first=cells is free[0])) is not None:
+    for cells in [*(cells for cells in free if _TIME.fullmatch(cells.name)), *free[:1]]:
+        if (time := _times(table, cells)) is not None:
             free.remove(cells)
             rate = _rate(cells, time, notes)
             break
@@ -62,20 +65,19 @@ def _complete(table: Table, cells: Cells) -> NDArray[np.float64]:
     return values
 
 
-def _times(table: Table, cells: Cells, *, is_first: bool) -> NDArray[np.float64] | None:
-    """The column as times, if it is: named so and mostly rising, or first and never falling."""
-    is_named = bool(_TIME.fullmatch(cells.name))
-    if not (is_named or is_first) or cells.are_empty or len(cells.values) < 2:
+def _times(table: Table, cells: Cells) -> NDArray[np.float64] | None:
+    """The column as times, if it runs one way. A column named like a time may also start over."""
+    if cells.are_empty or len(cells.values) < 2:
         return None
     if cells.are_text:
         return _clock_seconds(cells)
     values = _complete(table, cells)
-    steps = np.diff(values)
-    if is_named:  # "t" and "s_1" may also be signals, and those fall as often as they rise
-        is_time = (np.mean(steps < 0) < 0.01 and np.mean(steps > 0) > 0.05) or "time" in cells.name.lower()
-        return values if is_time and values.max() > values.min() else None
-    is_time = len(steps) >= 7 and steps.min() >= 0 and np.mean(steps > 0) > 0.2
-    return values if is_time and not is_row_number(table, cells) else None
+    rises, falls = np.mean(np.diff(values) > 0), np.mean(np.diff(values) < 0)
+    if _TIME.fullmatch(cells.name):
+        is_time = max(rises, falls) > 10 * min(rises, falls)
+    else:
+        is_time = len(values) >= 8 and falls == 0 and rises > 0.2 and not is_row_number(table, cells)
+    return values if is_time else None
 
 
 def _clock_seconds(cells: Cells) -> NDArray[np.float64] | None:
@@ -95,13 +97,16 @@ def _rate(cells: Cells, time: NDArray[np.float64], notes: list[str]) -> float | 
         1.0,
     )
     steps = np.diff(time)
+    steps *= np.sign(np.sign(steps).sum())  # the newest row may come first
+    if not (steps > 0).any():
+        notes.append(f"The time column ({cells.name}) gives no rate.")
+        return None
     # Rounded times jitter, so the mean step is the exact one; gaps and restarts must stay out of that mean.
-    usual = np.median(steps[steps > 0]) if (steps > 0).any() else np.nan
-    regular = (steps >= 0) & (steps <= 2.001 * usual)
-    if np.mean(np.isclose(steps, usual)) > 0.98:
-        regular = np.isclose(steps, usual)
-    rate = float(f"{1 / (unit * steps[regular].mean()):.9g}") if regular.any() else None
-    note = f"The time is {cells.name}" + (f", at {rate:g} Hz" if rate else "")
-    gaps = int(np.count_nonzero(~regular))
-    notes.append(note + (f", with {counted(gaps, 'uneven step')}." if gaps else "."))
+    usual = np.median(steps[steps > 0])
+    regular = np.isclose(steps, usual)
+    if regular.mean() < 0.98:
+        regular = (steps >= 0) & (steps <= 2.001 * usual)
+    rate = float(f"{1 / (unit * steps[regular].mean()):.9g}")
+    gaps = "" if regular.all() else f", with {counted(int((~regular).sum()), 'uneven step')}"
+    notes.append(f"The time column ({cells.name}) gives {rate:g} Hz{gaps}.")
     return rate

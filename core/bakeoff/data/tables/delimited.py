@@ -1,7 +1,6 @@
-"""Lines of separated cells as a Table. pandas parses; the rows that it pads or cannot place are checked here."""
+"""Lines of separated cells as a Table. pandas parses them, and the rows that it pads are checked here."""
 
 import re
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from io import BytesIO
@@ -24,6 +23,7 @@ from bakeoff.errors import InputError, counted
 
 _HEAD_ROWS = 300
 _HEAD_CELLS = 20_000
+_FOOTER_ROWS = 10
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|mean|average|summe|gesamt):?")
 
 
@@ -32,7 +32,7 @@ def delimited_table(name: str, lines: Sequence[str], dialect: Dialect, expected:
     firsts, rows = _head(lines, dialect)
     if not any(map(any, rows)):
         raise InputError(f"{name} is empty.")
-    layout = find_layout(rows, expected)
+    layout = find_layout(rows, expected, spaced=dialect.separator is None)
     if layout.start == len(rows):
         raise InputError(
             f"{name} has no rows of data: it holds only {quoted(next(filter(str.strip, lines)))}."
@@ -66,9 +66,11 @@ def read_rows(name: str, lines: Sequence[str], start: int, dialect: Dialect, nam
 
     # pandas pads a short row, so every row that ends in a blank, or runs on, is looked at again.
     doubtful = _blank(values[width - 1])
+    for index in np.flatnonzero(doubtful).tolist():
+        doubtful[index] = not dialect.is_plain_row(body[bounds[index]], len(names))
     for extra in values[width:]:
         doubtful |= ~_blank(extra)
-    doubtful[-3:] = True
+    doubtful[-_FOOTER_ROWS:] = True
     rows = {
         index: [tidy(cell) for cell in next(dialect.rows(body[bounds[index] : bounds[index + 1]]))[1]]
         for index in np.flatnonzero(doubtful).tolist()
@@ -114,24 +116,21 @@ def _parse(
         check_memory(
             16 * count * len(body), f"{name}, with up to {count:,} cells a row,", "Use fewer rows or columns."
         )
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-            return pd.read_csv(
-                BytesIO(content),
-                sep=dialect.separator or r"\s+",
-                quotechar=dialect.quote,
-                escapechar=dialect.escape,
-                skipinitialspace=True,
-                skip_blank_lines=False,
-                header=None,
-                names=range(count),
-                decimal=mark or ".",
-                keep_default_na=False,
-                na_values=missing,
-                dtype=text,
-                low_memory=False,
-                float_precision="round_trip",
-            )
+        return pd.read_csv(
+            BytesIO(content),
+            sep=dialect.separator or r"\s+",
+            quotechar=dialect.quote,
+            escapechar=dialect.escape,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            header=None,
+            names=range(count),
+            decimal=mark or ".",
+            keep_default_na=False,
+            na_values=missing,
+            dtype=text,
+            low_memory=False,
+        )
 
     try:
         return parse(widest)

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +19,7 @@ _SEPARATORS = "\t;,|"
 _QUOTED = re.compile(r'"[^"]*"')
 _SPACED_DECIMAL = re.compile(r"(?<!\S)[-+]?\d+,\d+([eE][-+]?\d+)?(?!\S)")
 _ENCODINGS = (
-    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("utf_16", "utf_16_le", "utf_16_be", "utf_32"),
     *(
         "cp1252",
         "cp1250",
@@ -58,19 +59,34 @@ class Dialect:
             yield first, row
             first = reader.line_num
 
+    def is_plain_row(self, line: str, width: int) -> bool:
+        """Whether the line is sure to have `width` cells, not all of them empty. Far quicker than `rows`."""
+        if self.separator is None or self.quote in line:
+            return False
+        return line.count(self.separator) == width - 1 and bool(line.strip(self.separator + " \t"))
+
 
 def read_lines(path: Path) -> tuple[list[str], list[str]]:
     """The file's lines, and a note if their encoding had to be guessed."""
     with reading(path, "a table"):
         check_memory(_BYTES_IN_MEMORY * path.stat().st_size, f"Reading {path}", "Use fewer rows or columns.")
-        match = from_bytes(path.read_bytes(), cp_isolation=list(_ENCODINGS), threshold=0.5).best()
-    if match is None:
-        raise InputError(
-            f"{path} is not text, nor any other format that bakeoff reads. Save it as CSV or xlsx."
-        )
-    text = str(match).replace("\0", "").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    notes = [] if match.encoding.startswith(("ascii", "utf")) else [f"The text is read as {match.encoding}."]
+        text, encoding = _decode(path.read_bytes(), path)
+    text = text.replace("\0", "").removeprefix("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    notes = [] if encoding.startswith("utf") else [f"The text is not UTF-8; it is read as {encoding}."]
     return text.rstrip("\n\x1a").split("\n"), notes
+
+
+def _decode(content: bytes, path: Path) -> tuple[str, str]:
+    """A table has too few letters to guess well from, so UTF-8 is never doubted and Western wins a tie."""
+    with suppress(UnicodeDecodeError):
+        return content.decode(), "utf_8"
+    matches = from_bytes(content, cp_isolation=list(_ENCODINGS), threshold=0.5)
+    if not matches:
+        raise InputError(f"{path} is not text, nor any other format that bakeoff reads. Save it as CSV.")
+    match = min(matches, key=lambda match: match.chaos - 0.01 * ("cp1252" in match.could_be_from_charset))
+    return str(match), match.encoding
 
 
 def sniff(lines: Sequence[str]) -> Dialect:

@@ -32,7 +32,7 @@ def read_table(source: Any, expected: Expected) -> Table:
             table = arff_table(name, lines)
         else:
             table = delimited_table(name, lines, Dialect(",") if is_excel else sniff(lines[:200]), expected)
-    return replace(table, notes=(*notes, *table.notes))
+    return replace(table, line_word="row" if is_excel else "line", notes=(*notes, *table.notes))
 
 
 def _excel_lines(path: Path) -> tuple[list[str], list[str]]:

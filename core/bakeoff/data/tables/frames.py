@@ -20,10 +20,7 @@ def frame_table(source: Any) -> Table:
         frame = source if isinstance(source, pd.DataFrame) else pd.DataFrame(source).infer_objects()
     if frame.empty:
         raise InputError(f"The DataFrame is empty: its shape is {frame.shape}.")
-    if isinstance(frame.index, pd.DatetimeIndex | pd.TimedeltaIndex) and "time" not in frame:
-        frame = frame.rename_axis("time").reset_index()
-    numbered = list(frame.columns) == list(range(frame.shape[1]))
-    names = distinct_names(["" if numbered else tidy(name) for name in frame.columns])
+    names = distinct_names([tidy(name) if frame is source else "" for name in frame.columns])
     columns = tuple(
         Cells(name, _values(name, column), nominal=isinstance(column.dtype, pd.CategoricalDtype))
         for name, (_, column) in zip(names, frame.items(), strict=True)

@@ -12,7 +12,8 @@ _ID = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)([\W_]*(no|nr|num|number))?\W*$|^i
 _ID_WORDS = re.compile(r"(?i)(patient|subject|sample|customer|user|passenger|record|case|row)id|identifier")
 # These also name measurements (a refractive index, nitric oxide), so the values must agree.
 _COUNTER = re.compile(
-    r"(?i)|#|index|idx|row|rownames?|no\.?|nr\.?|unnamed: ?0|(row|sample|serial|case)\W*(code\W*)?(no\.?|number)"
+    r"(?i)#|index|idx|row|rownames?|no\.?|nr\.?|unnamed: ?0"
+    r"|(row|sample|serial|case)[\W_]*(code[\W_]*)?(no\.?|number)"
 )
 
 
@@ -30,7 +31,8 @@ def distinct_names(cells: Sequence[str]) -> tuple[str, ...]:
 
 
 def has_names(names: Sequence[str]) -> bool:
-    return any(name != unnamed(index) for index, name in enumerate(names))
+    """False too for the 0, 1, 2 that pandas gives to columns with no names."""
+    return any(name not in (unnamed(index), str(index)) for index, name in enumerate(names))
 
 
 def is_id_name(name: str) -> bool:

@@ -115,7 +115,7 @@ class Table:
         return replace(self, columns=columns, lines=self.lines[kept])
 
     def place(self, cells: Cells, faulty: NDArray[np.bool_]) -> str:
-        """ "a.csv, line 7, column age": the first faulty cell."""
+        """Where the first faulty cell is, such as: a.csv, line 7, column age."""
         column = cells.name if cells.name.startswith("column ") else f"column {cells.name}"
         return f"{self.name}, {self.line_word} {self.lines[faulty.argmax()]}, {column}"
 
@@ -141,10 +141,7 @@ class Table:
         ):
             raise InputError(ambiguity(self.place(cells, cells.values == unclear), unclear))
         values = [
-            number(
-                value if isinstance(value, str) else tidy(value),
-                mark or "." if isinstance(value, str) else ".",
-            )
+            number(value, mark or ".") if isinstance(value, str) else number(tidy(value), ".")
             for value in cells.distinct
         ]
         if None in values:
