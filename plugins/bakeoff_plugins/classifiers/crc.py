@@ -2,6 +2,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils import Tags
 
 import bakeoff
 from bakeoff_plugins.numerics.distances import squared_norms
@@ -45,6 +46,11 @@ class CRC(RepresentationClassifier):
         self.dictionary_ = Dictionary(atoms, np.array([len(own) for own, _ in classes]), averaging)
         self.coder_ = _ridge_coder(atoms, self.alpha)
         return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # in two dimensions every class spans every sample
+        return tags
 
     def _place(self, X: Floats) -> Floats:
         return unit_rows(X, self.scale_) if self.normalize else X / self.scale_

@@ -70,7 +70,7 @@ class _Map(BaseEstimator):
         for name, length in ("rows", self.rows), ("columns", self.columns):
             if length is not None:
                 check_count(name, length)
-        side = min(ceil(sqrt(4.5 * samples)), 50)
+        side = min(ceil(sqrt(4.5 * samples)), 64)
         return self.rows or side, self.columns or side
 
     def _rate(self) -> float:
@@ -111,7 +111,7 @@ class SOMClassifier(ClassifierMixin, _Map):
     Choose it to see how the classes lie, in its label map and U-matrix. Labels play no part in training,
     so it is seldom more accurate than knn.
 
-    rows, columns: the map's size; one row is a chain. By default a square of 4.5 units a sample, up to 50x50.
+    rows, columns: the map's size; one row is a chain. By default a square of 4.5 units a sample, up to 64x64.
     sigma: the neighbourhood's final width, in units. Wider gives a smoother map that fits less closely.
     learning_rate: at most 1. For batch, the share of the way that a unit moves each epoch (by default 1).
         For online, the first step, which falls to 0 (by default 0.5).
@@ -138,7 +138,7 @@ class SOMClassifier(ClassifierMixin, _Map):
         return self.classes_[self.unit_classes_[winners]]
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """Shares, in inverse proportion to the squared distance to each class's nearest unit, if it has one."""
+        """Shares in inverse proportion to the squared distance to each class's nearest unit."""
         X = new_samples(self, X)
         order = self.unit_classes_.argsort(kind="stable")
         present, starts = np.unique(self.unit_classes_[order], return_index=True)
@@ -159,7 +159,7 @@ class SOMReducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Map):
 
     A non-linear reduction to two whole numbers, which keeps near samples near. It uses no labels.
 
-    rows, columns: the map's size; one row is a chain. By default a square of 4.5 units a sample, up to 50x50.
+    rows, columns: the map's size; one row is a chain. By default a square of 4.5 units a sample, up to 64x64.
     sigma: the neighbourhood's final width, in units.
     learning_rate, epochs, rule: as for the classifier som.
     """

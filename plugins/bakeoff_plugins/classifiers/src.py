@@ -19,7 +19,6 @@ from bakeoff_plugins.numerics.robust_lasso import RobustLasso, shrink
 from bakeoff_plugins.numerics.validation import (
     Floats,
     check_choice,
-    check_count,
     check_positive,
     labelled_samples,
 )
@@ -38,8 +37,7 @@ class SRC(RepresentationClassifier):
     rule: residual (the class that rebuilds best), coefficient (the largest mean coefficient) or
         scaled (the least residual for the size of its coefficients).
     robust: add an atom for each pixel, to absorb corrupted or hidden ones. Use it on pixels, with no reducer.
-    tol, max_iter: the relative duality gap and the iteration limit of `robust` above 200 features.
-        Every other code is exact.
+    tol: the relative duality gap at which `robust` stops, above 200 features. Every other code is exact.
     """
 
     def __init__(
@@ -48,22 +46,19 @@ class SRC(RepresentationClassifier):
         rule: str = "residual",
         robust: bool = False,
         tol: float = 0.02,
-        max_iter: int = 2000,
     ) -> None:
         self.alpha = alpha
         self.rule = rule
         self.robust = robust
         self.tol = tol
-        self.max_iter = max_iter
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_choice("rule", self.rule, RULES)
         check_choice("robust", self.robust, (False, True))
         check_positive("tol", self.tol)
-        check_count("max_iter", self.max_iter)
         X, labels, self.classes_ = labelled_samples(self, X, y)
         width = X.shape[1]
-        # A pixel of a unit-length image is about 1 / sqrt(width), and alpha is where an error counts as gross.
+        # A pixel of a unit-length image is about 1 / sqrt(width); errors above alpha count as gross.
         default = min(0.01, 0.05 / width**0.5) if self.robust else 0.01
         self.alpha_ = default if self.alpha is None else self.alpha
         check_positive("alpha", self.alpha_)
@@ -73,7 +68,7 @@ class SRC(RepresentationClassifier):
         self.dictionary_ = Dictionary(atoms, np.bincount(labels))
         self.solver_: Lasso | RobustLasso
         if self.robust and width > _EXACT_WIDTH:
-            self.solver_ = RobustLasso(atoms, self.alpha_, self.tol, self.max_iter)
+            self.solver_ = RobustLasso(atoms, self.alpha_, self.tol)
         else:
             self.solver_ = Lasso(np.vstack([atoms, np.eye(width)]) if self.robust else atoms, self.alpha_)
         return self

@@ -23,8 +23,8 @@ class NearestSubspace(ClassifierMixin, BaseEstimator):
     Choose it where each class varies in a few ways of its own, as faces do with light and digits with
     slant. It is quick at any size.
 
-    n_components: each class's dimensions, at most its rank and fewer than the features. By default half
-        the features, up to 20. With 0 it is the nearest class mean.
+    n_components: each class's dimensions, at most its rank and fewer than the features. By default under
+        half the features, up to 20. With 0 it is the nearest class mean.
     center: lay each subspace through its class's mean. Otherwise all pass through the origin (CLAFIC).
     """
 
@@ -38,8 +38,8 @@ class NearestSubspace(ClassifierMixin, BaseEstimator):
             check_count("n_components", self.n_components, least=0 if self.center else 1)
         X, labels, self.classes_ = labelled_samples(self, X, y)
         width = X.shape[1]
-        # A subspace that filled the whole space would be at no distance from anything.
-        most = min(width // 2, 20) if self.n_components is None else min(self.n_components, width - 1)
+        # Subspaces of half the features or more cross each other, and one of all is at no distance at all.
+        most = min((width - 1) // 2, 20) if self.n_components is None else min(self.n_components, width - 1)
         self.origin_ = X.mean(axis=0) if self.center else np.zeros(width)
         self.means_ = np.zeros((len(self.classes_), width))  # measured from `origin_`
         self.bases_ = []

@@ -13,7 +13,6 @@ from numba import njit
 from bakeoff_plugins.numerics.distances import TIE, Indices
 from bakeoff_plugins.numerics.validation import Floats
 
-
 PADDING = 8
 _UNBOUNDED = 1e300  # fastmath assumes that nothing is infinite
 _inner = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
@@ -108,7 +107,7 @@ def _drop(F: Floats, size: int, gone: int, mirror: Floats, image: Floats) -> Non
 
 @_inner
 def _nominate(correlations: Floats, limit: float, candidates: Indices, strongest: Floats) -> int:
-    """Deals the atoms into piles, and lists each pile's strongest if it exceeds the limit. Returns how many."""
+    """Deals the atoms into piles, lists each pile's strongest if above the limit, and returns how many."""
     piles, found = len(candidates), 0
     for k in range(piles):
         strongest[k] = 0.0
@@ -192,7 +191,7 @@ def _improve(
                         cross[size, k] = _inner_product(table, tabulated, atom, candidates[k])
                 size += 1
                 break
-            _drop(F, size, gone, spare, direction)
+            _drop(F, size, int(gone), spare, direction)
             size -= 1
             atoms[gone], values[gone], signs[gone] = atoms[size], values[size], signs[size]
             values[size] = 0.0

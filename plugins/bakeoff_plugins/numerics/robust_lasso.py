@@ -22,7 +22,7 @@ def shrink(values: Floats, amount: float) -> Floats:
 class RobustLasso:
     """Codes over fixed atoms, to a relative duality gap of `tol`. Atoms and targets have length 1 or 0."""
 
-    def __init__(self, atoms: Floats, alpha: float, tol: float, max_iter: int) -> None:
+    def __init__(self, atoms: Floats, alpha: float, tol: float, max_iter: int = 5000) -> None:
         count, width = atoms.shape
         self.atoms, self.alpha, self.tol, self.max_iter = atoms, alpha, tol, max_iter
         # ADMM is quickest with steps near the size of a typical coefficient and of a typical pixel's error.
