@@ -1,4 +1,4 @@
-"""The one error that is the user's to fix, and the wording that its messages share."""
+"""The errors that users meet, and the wording that their messages share."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Bad usage or input. The command prints the message, with no traceback, and exits with status 2."""
+
+
+class MethodFailed(RuntimeError):
+    """The one method of `predict` or `unmix` failed. The command exits with status 1."""
 
 
 def nearest(word: str, valid: Iterable[str]) -> str:

@@ -31,3 +31,4 @@ class Picture:
     audible: bool = False  # signals that are sound
     full_scale: float | None = None  # images to draw on 0..full_scale; None stretches each to its own range
     per_line: int | None = None  # images to draw on each line, where their arrangement has meaning
+    axes: tuple[str, ...] = ()  # what a heat map's rows and its columns are

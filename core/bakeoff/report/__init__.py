@@ -1,0 +1,1 @@
+"""Summaries and statistics, tables, figures and the HTML page."""

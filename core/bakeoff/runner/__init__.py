@@ -1,0 +1,1 @@
+"""The tree of shared stages, the workers and the store. Knows no task by name."""

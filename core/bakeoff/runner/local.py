@@ -1,0 +1,139 @@
+"""Running jobs on this machine: in worker processes, or in this one for debugging."""
+
+import contextlib
+import math
+import os
+import sys
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from multiprocessing.connection import wait
+
+from threadpoolctl import threadpool_limits
+
+from bakeoff.errors import describe
+from bakeoff.registry.fingerprint import Fingerprints
+from bakeoff.runner import processes, worker
+from bakeoff.runner.guard import Guard
+from bakeoff.runner.jobs import Running, cut
+from bakeoff.runner.shipping import methods_of, pack
+from bakeoff.runner.walk import Walker
+from bakeoff.runner.work import Began, Compiling, Event, Job, Status, Work
+
+Listener = Callable[[Event | None], None]  # None: nothing has happened for a moment
+
+QUIET_S = 0.1
+
+
+def run_inline(work: Work, trials: Job, cores: int, listen: Listener) -> None:
+    with threadpool_limits(cores), contextlib.redirect_stdout(sys.stderr):
+        Walker(work, Guard(listen, debug=True)).walk(trials)
+
+
+@dataclass(eq=False)
+class _Seat:
+    """A worker and what it is doing."""
+
+    worker: processes.Worker
+    installed: Future[None]
+    running: Running | None = None
+    finished: Future[None] | None = None
+    deadline: float = math.inf
+    paused_with: float = math.inf  # the seconds that were left when compiling began
+
+
+class LocalPool:
+    def __init__(self, work: Work, cores: int, timeout: float | None, fork: bool, code: Fingerprints) -> None:
+        self.work = work
+        self.cores = cores
+        self.timeout = timeout or math.inf
+        self.fork = fork
+        self.packed = None if fork else pack(work, code)
+        self.sources = {} if fork else {k: v for m in methods_of(work) for k, v in code.sources(m).items()}
+        self.seats: list[_Seat] = []
+        self.waiting: deque[Job] = deque()
+
+    def run(self, trials: Job, listen: Listener) -> None:
+        self.waiting.extend(cut(self.work, trials, self.cores))
+        size = min(self.cores, len(self.waiting))
+        try:
+            while self.waiting or any(seat.running for seat in self.seats):
+                self._hand_out(size)
+                self._attend(listen)
+        finally:
+            worker.inherited = None
+            for seat in self.seats:
+                if self.fork or seat.running:
+                    seat.worker.kill()
+                else:
+                    processes.keep(seat.worker)
+
+    def _hand_out(self, size: int) -> None:
+        while self.waiting:
+            seat = next((seat for seat in self.seats if not seat.running), None)
+            if seat is None and len(self.seats) == size:
+                return
+            seat = seat or self._new_seat(self.cores // size)
+            job = self.waiting.popleft()
+            seat.running, seat.deadline = Running(job), math.inf
+            with contextlib.suppress(BrokenProcessPool):  # its closed pipe will tell
+                seat.finished = seat.worker.executor.submit(worker.run, job)
+
+    def _new_seat(self, threads: int) -> _Seat:
+        if self.fork:
+            worker.inherited = self.work
+        new = processes.Worker(fork=True) if self.fork else processes.take(self.sources)
+        self.seats.append(seat := _Seat(new, Future()))
+        with contextlib.suppress(BrokenProcessPool):
+            seat.installed = new.executor.submit(worker.install, self.packed, threads, os.getcwd(), sys.path)
+        return seat
+
+    def _attend(self, listen: Listener) -> None:
+        busy = {seat.worker.events: seat for seat in self.seats if seat.running}
+        ready = wait(list(busy), QUIET_S)
+        for connection, seat in busy.items():
+            if connection in ready:
+                self._receive(seat, listen)
+            elif time.monotonic() > seat.deadline and not connection.poll():
+                self._lose(seat, listen, "timeout", f"took over {self.timeout:g} s")
+            # A process that a plugin started can hold the pipe open after the worker has died.
+            elif not ready and not seat.worker.is_usable({}) and not connection.poll():
+                self._lose(seat, listen, "failed")
+        if not ready:
+            listen(None)
+
+    def _receive(self, seat: _Seat, listen: Listener) -> None:
+        assert seat.running is not None
+        try:
+            event = seat.worker.events.recv()
+        except (EOFError, OSError):
+            self._lose(seat, listen, "failed")
+            return
+        if event is None:
+            if seat.running.open:
+                assert seat.finished is not None
+                error = seat.installed.exception() or seat.finished.exception()
+                self._lose(seat, listen, "failed", f"failed: {describe(error or RuntimeError('no result'))}")
+            seat.running = None
+        elif isinstance(event, Compiling):
+            if event.started:
+                seat.deadline, seat.paused_with = math.inf, seat.deadline - time.monotonic()
+            else:
+                seat.deadline = time.monotonic() + seat.paused_with
+        else:
+            if isinstance(event, Began):
+                seat.deadline = time.monotonic() + self.timeout if event.limited else math.inf
+            if news := seat.running.admit(event):
+                listen(news)
+
+    def _lose(self, seat: _Seat, listen: Listener, status: Status, cause: str = "") -> None:
+        assert seat.running is not None
+        self.seats.remove(seat)
+        death = seat.worker.kill()
+        ended, rest = seat.running.lose(status, cause or death)
+        if rest:
+            self.waiting.appendleft(rest)
+        listen(ended)

@@ -1,0 +1,1 @@
+"""What is split, damaged, mixed and scored."""

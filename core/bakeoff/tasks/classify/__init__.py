@@ -1,0 +1,1 @@
+"""Reducers and classifiers, compared on labelled samples."""

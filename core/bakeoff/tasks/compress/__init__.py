@@ -1,0 +1,1 @@
+"""Reducers, compared by how well they rebuild images."""

@@ -1,0 +1,1 @@
+"""Separators, compared on known sources or run on a real recording."""

@@ -1,0 +1,133 @@
+"""`unmix`: one separator on a real recording, whose sources nobody knows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bakeoff.data import Recording, encode_signals, read_recording
+from bakeoff.errors import InputError, MethodFailed, counted
+from bakeoff.registry.method import Method
+from bakeoff.registry.specs import only_chain, parse_specs
+from bakeoff.registry.stage import label, with_components
+from bakeoff.report import formats
+from bakeoff.report.listing import Listing
+from bakeoff.runner.runner import Runner
+from bakeoff.runner.work import Flow, Outcome, Setting, Trial, derive_seed
+from bakeoff.study.model import UnmixStudy
+from bakeoff.study.request import Request
+from bakeoff.tasks.noise import Floats
+from bakeoff.tasks.plan import without_none
+from bakeoff.tasks.separate.mixing import as_samples, describe, excess_kurtosis
+from bakeoff.tasks.separate.plan import numbered, signals_picture
+from bakeoff.tasks.separate.trials import convergence
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Unmixing(Listing):
+    """The components of a recording, with a row about each."""
+
+    recording: Recording
+    components: Floats  # (components, time), or (components, height, width)
+    mixing: Floats  # (channels, components): each channel, less its mean, is this mix of the components
+    converged: bool | None  # None if the separator does not say
+
+    def files(self) -> dict[str, bytes]:
+        from bakeoff.report.figures import picture_files
+
+        recording, names = self.recording, numbered("component", len(self.components))
+        mixing = [
+            {"channel": channel, **dict(zip(names, weights, strict=True))}
+            for channel, weights in zip(recording.channel_names, self.mixing.tolist(), strict=True)
+        ]
+        return {
+            **encode_signals(
+                recording, self.components, "components" if recording.kind == "table" else "component"
+            ),
+            "mixing.csv": formats.csv_file(mixing),
+            "summary.txt": f"{self.table()}\n".encode(),
+            **picture_files(signals_picture("Components", recording, self.components, names), "components"),
+        }
+
+
+@dataclass(eq=False)
+class _UnmixTask:
+    recording: Recording
+    prefilter: str
+    seed: int
+    nests: bool = False
+    plugins: Sequence[Method] = ()
+
+    def setting(self, case: int) -> Setting:
+        raise NotImplementedError("an unmixing is saved as files, not as a trial")
+
+    def probe_name(self, probe: int) -> str:
+        return "unmix"
+
+    def wants(self, case: int) -> frozenset[str]:
+        return frozenset()
+
+    def open(self, case: int, probes: Sequence[int]) -> Flow:
+        signals = self.recording.signals
+
+        def samples(prefilter: str) -> Floats:
+            return np.require(as_samples(signals, prefilter), requirements="O")
+
+        return Flow(
+            lambda: samples(self.prefilter),
+            {0: lambda: samples("none")},
+            len(signals),
+            derive_seed(self.seed),
+        )
+
+    def conclude(self, flow: Flow, trial: Trial) -> Outcome:
+        return Outcome(facts=convergence(flow), arrays={"components": flow.probes[0]()})
+
+
+def unmix(request: Request[UnmixStudy], runner: Runner) -> Unmixing:
+    study = request.study
+    chain = only_chain(parse_specs(study.separator, ("separator", "reducer"), request.registry), "separator")
+    if len(study.k) > 1 or len(study.prefilter) > 1:
+        raise InputError("unmix takes one value for -k and one for --prefilter.")
+    recording = read_recording(study.data, study.reading())
+    channels = len(recording.signals)
+    if channels < 2:
+        raise InputError(f"{recording.name} has one channel. Unmixing needs at least two.")
+    if study.k:
+        if study.k[0] > channels:
+            raise InputError(f"-k {study.k[0]} is more than the {channels} channels of {recording.name}.")
+        if (sized := with_components(chain, study.k[0])) is None:
+            raise InputError(f"-k has nothing to set: {label(chain)} leaves no n_components open.")
+        chain = sized
+    flat = recording.signals.reshape(channels, -1)
+    if not np.ptp(flat, axis=1).any():
+        raise InputError(f"Every channel of {recording.name} is constant or silent.")
+    # Photographs are not independent, but their edges are.
+    prefilter = study.prefilter[0] if study.prefilter else "diff" if recording.kind == "images" else "none"
+
+    outcome = runner.run_one(_UnmixTask(recording, prefilter, study.seed), without_none(chain))
+    if outcome.status != "ok":
+        raise MethodFailed("; ".join(outcome.messages))
+    found = outcome.arrays["components"].T
+    centred = found - found.mean(axis=1, keepdims=True)
+    covariance = centred @ centred.T
+    mixing = np.linalg.lstsq(covariance, centred @ flat.T, rcond=None)[0].T
+    shares = (mixing**2).sum(axis=0) * np.diag(covariance) / (flat.var(axis=1).sum() * flat.shape[1])
+
+    converged = outcome.facts.get("converged")
+    rows = [
+        {"component": number, "variance_share": share, "excess_kurtosis": kurtosis, "converged": converged}
+        for number, (share, kurtosis) in enumerate(
+            zip(shares.tolist(), excess_kurtosis(found), strict=True), 1
+        )
+    ]
+    verdict = {True: " and converged", False: " but did not converge", None: ""}[converged]
+    how = ", fitted on first differences," if prefilter == "diff" else ""
+    count = f"{label(chain)}{how} found {counted(len(found), 'component')}{verdict}."
+    summary = (
+        describe(recording, "channels"),
+        *recording.notes,
+        count + " -k sets the count." * (not study.k),
+    )
+    components = found.reshape(-1, *recording.signals.shape[1:])
+    return Unmixing(rows, (*summary, *outcome.messages), recording, components, mixing, converged)
