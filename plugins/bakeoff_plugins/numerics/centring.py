@@ -13,7 +13,8 @@ def check_squarable(X: Floats) -> None:
 
 def project(X: Floats, mean: Floats, components: Floats) -> Floats:
     """(X - mean) @ components.T"""
-    if nearby_origin(X) is None:  # then taking the mean away afterwards loses a digit at most
+    # Long rows are slow to centre, and near the origin it costs a digit at most to subtract afterwards.
+    if len(X) < X.shape[1] and nearby_origin(X) is None:
         scores = X @ components.T
         scores -= components @ mean
         return scores

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from itertools import product
 from math import prod
 from numbers import Integral
 from typing import Any, Self
@@ -72,19 +73,31 @@ def area_weights(length: int, cells: int) -> Floats:
     return np.diff(np.clip(edges - np.arange(length), 0, 1), axis=0) * (cells / length)
 
 
+def _nearest_cells(length: int, cells: int) -> list[tuple[NDArray[np.intp], Floats]]:
+    """For each pixel of a line, the cell on either side of it and that cell's share of it."""
+    position = np.clip((np.arange(length) + 0.5) * cells / length - 0.5, 0, cells - 1)
+    before = position.astype(np.intp)
+    return [(before, 1 + before - position), (np.minimum(before + 1, cells - 1), position - before)]
+
+
 def cell_histograms(
-    bins: NDArray[np.integer], bin_count: int, grid: tuple[int, int], weights: Floats | None = None
+    bins: NDArray[np.integer], bin_count: int, grid: tuple[int, int], votes: Floats | None = None
 ) -> Floats:
-    """(images, down, across, bin_count): each bin's mean weight over a cell, from a bin for every pixel."""
-    count, height, width = bins.shape
-    down = (2 * np.arange(height) + 1) * grid[0] // (2 * height)
-    across = (2 * np.arange(width) + 1) * grid[1] // (2 * width)
-    cells = down[:, None] * grid[1] + across
-    slots = (np.arange(count)[:, None, None] * prod(grid) + cells) * bin_count + bins
-    totals = np.bincount(
-        slots.ravel(), None if weights is None else weights.ravel(), count * prod(grid) * bin_count
-    )
-    return totals.reshape(count, *grid, bin_count) / np.bincount(cells.ravel()).reshape(*grid, 1)
+    """(images, down, across, bin_count): each bin's mean vote in each cell, from a bin for every pixel.
+
+    A pixel is shared between the four nearest cells, so that a small shift makes a small change.
+    """
+    (count, height, width), cell_count = bins.shape, prod(grid)
+    totals, areas = np.zeros(count * cell_count * bin_count), np.zeros(cell_count)
+    first_slots = bins + np.arange(count)[:, None, None] * cell_count * bin_count
+    for (row, down), (column, across) in product(
+        _nearest_cells(height, grid[0]), _nearest_cells(width, grid[1])
+    ):
+        cells, shares = row[:, None] * grid[1] + column, np.outer(down, across)
+        weights = np.broadcast_to(shares, bins.shape) if votes is None else shares * votes
+        totals += np.bincount((first_slots + cells * bin_count).ravel(), weights.ravel(), len(totals))
+        areas += np.bincount(cells.ravel(), shares.ravel(), cell_count)
+    return totals.reshape(count, *grid, bin_count) / areas.reshape(*grid, 1)
 
 
 class ImageFeature(Reducer, ABC):
@@ -102,7 +115,7 @@ class ImageFeature(Reducer, ABC):
         width = training_samples(self, X).shape[1]
         if self.image_shape is None:
             raise ValueError(
-                f"{type(self).__name__.lower()} works on images, and these samples have no known picture size: "
+                f"{type(self).__name__.lower()} works on images, and the size of these is not known: "
                 "give image_shape, height by width"
             )
         self.image_shape_ = resolve_shape(self.image_shape, width)

@@ -77,7 +77,7 @@ class KernelPCA(Reducer):
     def _fit(self, X: Floats) -> Floats:
         """Returns the landmarks' scores."""
         check_components(self.n_components)
-        check_count("landmarks", self.landmarks)
+        check_count("landmarks", self.landmarks, least=2)
         check_squarable(X)
         if len(X) > self.landmarks:
             X = X[check_random_state(self.random_state).permutation(len(X))[: self.landmarks]]

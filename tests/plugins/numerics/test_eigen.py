@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from bakeoff_plugins.numerics.eigen import component_count, numerical_rank, principal_axes, signs
+
+
+def test_the_largest_entry_decides_the_sign_and_the_first_of_a_tie():
+    rows = np.array([[1, -2], [-1, 2], [-1, 1 + 1e-12], [1, -1 - 1e-12], [0, 0], [-1, -2]])
+    assert signs(rows).tolist() == [-1, 1, -1, 1, 1, -1]
+
+
+def test_rank_leaves_out_rounding_error_and_what_is_under_the_floor():
+    spectrum = np.array([1, 1e-6, 1e-13, 1e-16, -1e-16])
+    assert [numerical_rank(spectrum), numerical_rank(spectrum, 1e-9), numerical_rank(np.zeros(3))] == [
+        3,
+        2,
+        0,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("asked", "count"), [(None, 3), (2, 2), (9, 3), (0.1, 1), (0.7, 1), (0.9, 2), (0.91, 3)]
+)
+def test_a_share_that_is_met_exactly_is_enough(asked, count):
+    assert component_count(asked, np.array([0.7, 0.2, 0.1])) == count
+
+
+@pytest.mark.parametrize("shape", [(20, 9000), (9000, 20)])
+def test_axes_are_the_singular_vectors(shape):
+    X = np.random.default_rng(0).normal(size=shape)
+    left, singular, _ = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    axes = principal_axes(X, 5)
+    np.testing.assert_allclose(np.abs(axes.scores_of(X)), np.abs(left * singular)[:, :5], atol=1e-9)
+    np.testing.assert_allclose(axes.scores_of(X), (X - X.mean(axis=0)) @ axes.components.T, atol=1e-9)
+    assert axes.total_variance == pytest.approx(X.var(axis=0, ddof=1).sum())
