@@ -1,6 +1,5 @@
 """More samples for a data set that has been read: a test set, or new samples to label."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -103,18 +102,17 @@ def _image_files(path: Path, reference: Dataset, options: ReadOptions, labelled:
     if not _are_files(reference) and reference.full_scale and part.image_shape:
         images = part.samples.reshape(-1, *part.image_shape) * reference.full_scale
         part = as_images(part, images, reference.full_scale, None)
-    names = (
-        [os.path.join(path, name) for name in part.sample_names] if form_of(path) == "folder" else [str(path)]
-    )
-    return replace(part, sample_names=tuple(map(printable, names)))
+    paths = [path / name for name in part.sample_names] if form_of(path) == "folder" else [path]
+    return replace(part, sample_names=tuple(printable(str(path)) for path in paths))
 
 
 def _check_shape(part: Dataset, reference: Dataset) -> None:
     if part.image_shape and reference.image_shape and part.image_shape[:2] != reference.image_shape[:2]:
         size = width_by_height(reference.image_shape)
+        name = part.sample_names[0] if _are_files(part) else part.name
         raise InputError(
-            f"{part.sample_names[0] if _are_files(part) else part.name} is {width_by_height(part.image_shape)}, "
-            f"but the images of {reference.name} are {size}. Bring them to one size with --resize {size}."
+            f"{name} is {width_by_height(part.image_shape)}, but the images of {reference.name} are {size}. "
+            f"Bring them to one size with --resize {size}."
         )
     width, expected = part.samples.shape[1], reference.samples.shape[1]
     if width != expected:

@@ -43,8 +43,8 @@ def real_numbers(array: Any, what: str) -> NDArray[np.float64]:
     if not np.isfinite([numbers.min(), numbers.max()]).all():
         row = np.argwhere(~np.isfinite(np.atleast_1d(numbers)))[0, 0] + 1
         raise InputError(
-            f"{what} has NaN or infinity, first in row {row:,}. Replace them; missing values are imputed only "
-            "in a labelled table (a DataFrame or a CSV file)."
+            f"{what} has NaN or infinity, first in row {row:,}. Replace them; missing values are "
+            "imputed only in a labelled table (a DataFrame or a CSV file)."
         )
     return numbers
 

@@ -160,8 +160,9 @@ def _by_name(files: Sequence[File], path: Path, classes: Sequence[str]) -> list[
     for labels in readings:
         if len(set(labels)) > 1 and labels != stems:
             return labels
+    names = listed((file.name for file in files), 2)
     raise InputError(
-        f"{path} has no class folders, and its file names ({listed((file.name for file in files), 2)}) do not "
-        "start with labels. Put each class in a folder and name the folder above them, or give "
-        "--label-pattern a regular expression whose first group is the label."
+        f"{path} has no class folders, and its file names ({names}) do not start with labels. Put each class "
+        "in a folder and name the folder above them, or give --label-pattern a regular expression whose "
+        "first group is the label."
     )

@@ -14,6 +14,11 @@ def listed(items: Iterable[object], limit: int = 4) -> str:
     return f"{', '.join(words[:limit])} and {len(words) - limit:,} more"
 
 
+def numbered(noun: str, numbers: Sequence[int]) -> str:
+    """Such as: lines 3, 4."""
+    return f"{noun}{'s' if len(numbers) > 1 else ''} {listed(numbers)}"
+
+
 def quoted(cell: object) -> str:
     """A cell's text, short and with no control characters."""
     text = str(cell)

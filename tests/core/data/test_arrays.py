@@ -184,7 +184,8 @@ def test_options_that_do_not_apply_are_noted():
 
 
 def test_importing_the_readers_loads_no_slow_library():
-    code = "import sys, bakeoff.data; print({'pandas', 'PIL', 'scipy', 'sklearn', 'soundfile'} & set(sys.modules))"
+    slow = {"pandas", "PIL", "scipy", "sklearn", "soundfile"}
+    code = f"import sys, bakeoff.data; print({slow} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -74,8 +74,11 @@ SAVED = {
     "trailing separators below the header": "size,count,city,class\n" + BODY.replace("\n", ",\n"),
     "pandas index": "".join(f"{n - 1 if n else ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),
     "R row names": "".join(
-        f"{f'{99 - 2 * n},' if n else ''}{line}\n" for n, line in enumerate(CLEAN.splitlines())
+        f"{f'{99 - 2 * n};' if n else ''}{line}\n" for n, line in enumerate(EUROPEAN.splitlines())
     ),
+    "row numbers and a total": "n,size,count,city,class\n"
+    + "".join(f"{n},{line}\n" for n, line in enumerate(BODY.splitlines()))
+    + "Total,1,2,,\n\n",
     "numbers as names": "0,1,2,3\n" + BODY,
     "spellings": CLEAN.replace("Köln,b", "KÖLN, B", 1).replace("Köln,a", "Ko\u0308ln,a.", 1),
 }
@@ -114,6 +117,11 @@ def test_random_tables_read_back_equal(tmp_path_factory, rows, separator, encodi
     assert dataset.labels.tolist() == [row[2] for row in rows]
 
 
+@pytest.mark.parametrize(("word", "encoding"), [("−ø", "utf-8"), ("niño", "cp1252"), ("собака", "cp1251")])
+def test_words_survive_their_encoding(read, word, encoding):
+    assert read(CLEAN.replace("Köln", word).encode(encoding)).columns[2].categories.count(word) == 1
+
+
 def test_excel_reads_the_largest_sheet(tmp_path):
     book = Workbook()
     book.active.append(["About this file"])
@@ -137,7 +145,8 @@ def test_excel_reads_the_largest_sheet(tmp_path):
     ],
 )
 def test_arff_keeps_declared_categories(read, body):
-    head = "% about\n@RELATION r\n@attribute 'a b' real\n@ATTRIBUTE grade {1, 2}\n@attribute k {c,'a, b'}\n@data\n\n"
+    head = "% about\n@RELATION r\n@attribute 'a b' real\n@ATTRIBUTE grade {1, 2}\n"
+    head += "@attribute k {c,'a, b'}\n@data\n\n"
     dataset = read(head + body, "t.arff")
     assert dataset.columns == (Column("a b"), Column("grade", ("1", "2")))
     assert np.array_equal(dataset.samples, [[1.5, 1], [np.nan, 0], [0, 0]], equal_nan=True)
@@ -226,6 +235,8 @@ LONG = CLEAN + BODY * 20
         (CLEAN + "1.5,2", {}, "line 26, has 2 cells"),
         (CLEAN.replace("0.25,0,", "0,25,0,"), {}, "line 2, has 5 cells"),
         (CLEAN.replace("0.25,0,", "0.25,"), {}, "line 2, has 3 cells"),
+        (BODY.replace("0.25,0,", "0.25,"), {}, "line 1, has 3 cells"),
+        ("size,count,city,class\n" + BODY.replace(".", ","), {}, "line 2, has 5 cells"),
         (LONG + '1,1,"Köln,a\n' + BODY, {}, "never closed"),
         (
             EUROPEAN.replace("3,25", "3.25", 1),

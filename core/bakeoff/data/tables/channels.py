@@ -13,9 +13,8 @@ from bakeoff.data.options import ReadOptions
 from bakeoff.data.sources import is_frame
 from bakeoff.data.tables.formats import read_table
 from bakeoff.data.tables.layout import Expected
-from bakeoff.data.tables.roles import is_row_number, why_not_a_feature
+from bakeoff.data.tables.roles import is_row_number, left_out_notes, why_not_a_feature
 from bakeoff.data.tables.table import Cells, Table
-from bakeoff.data.wording import listed
 from bakeoff.errors import InputError, counted
 
 _TIME = re.compile(
@@ -41,8 +40,7 @@ def table_channels(source: Any, options: ReadOptions) -> Recording:
     for cells in free:
         if why := "text" if cells.are_text else why_not_a_feature(table, cells):
             reasons[cells.name] = why
-    if reasons:
-        notes.append(f"Left out: {listed((f'{name} ({why})' for name, why in reasons.items()), 8)}.")
+    notes += left_out_notes(reasons)
     channels = [cells for cells in free if cells.name not in reasons]
     if not channels:
         raise InputError(" ".join([f"{table.name} has no columns of numbers to use as channels.", *notes]))

@@ -18,12 +18,12 @@ from bakeoff.data.tables.layout import Expected, Row, find_layout
 from bakeoff.data.tables.naming import distinct_names
 from bakeoff.data.tables.numerals import MISSING, decimal_mark, either_number, is_ambiguous
 from bakeoff.data.tables.table import Cells, Table, ambiguity
-from bakeoff.data.wording import listed, quoted
+from bakeoff.data.wording import numbered, quoted
 from bakeoff.errors import InputError, counted
 
 _HEAD_ROWS = 300
 _HEAD_CELLS = 20_000
-_FOOTER_ROWS = 10
+_FOOTER_ROWS = 30
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|mean|average|summe|gesamt):?")
 
 
@@ -32,7 +32,7 @@ def delimited_table(name: str, lines: Sequence[str], dialect: Dialect, expected:
     firsts, rows = _head(lines, dialect)
     if not any(map(any, rows)):
         raise InputError(f"{name} is empty.")
-    layout = find_layout(rows, expected, spaced=dialect.separator is None)
+    layout = find_layout(rows, expected, dialect.separator)
     if layout.start == len(rows):
         raise InputError(
             f"{name} has no rows of data: it holds only {quoted(next(filter(str.strip, lines)))}."
@@ -43,47 +43,59 @@ def delimited_table(name: str, lines: Sequence[str], dialect: Dialect, expected:
     ]
     notes = [] if layout.header is not None else ["There is no header row."]
     if passed:
-        notes.append(f"Passed over {_lines(passed)} above the data.")
+        notes.append(f"Passed over {numbered('line', passed)} above the data.")
     return replace(table, notes=(*notes, *table.notes))
 
 
 def read_rows(name: str, lines: Sequence[str], start: int, dialect: Dialect, names: Sequence[str]) -> Table:
     """The data from line `start` on, which has a column for each of `names`."""
-    body = lines[start:]
+    body = list(lines[start:])
     firsts, head = _head(body, dialect)
     mark = decimal_mark(cell for row in head for cell in row)
     if mark is None and dialect.separator == ";":
         _check_points(name, head, [start + first + 1 for first in firsts])
     frame = _parse(name, body, dialect, head, len(names), mark)
-    if len(frame) == len(body):
-        bounds = np.arange(len(body) + 1)
-    else:
-        bounds = np.array([*(first for first, _ in dialect.rows(body)), len(body)])
     values = [column.to_numpy() for _, column in frame.items()]
     width = len(names)
     while width > 1 and not names[width - 1] and _blank(values[width - 1]).all():  # a trailing separator
         width -= 1
+    notes = ["Commas are decimal marks."] if mark == "," else []
+    bounds = np.arange(len(body) + 1)  # row i is body[bounds[i]:bounds[i + 1]]
+    if len(frame) < len(body):
+        bounds = np.array([*(first for first, _ in dialect.rows(body)), len(body)])
+    numbers = start + 1 + bounds[:-1]
+    if (spanning := np.diff(bounds) > 1).any():
+        notes.append(f"A quoted cell runs on from {numbered('line', numbers[spanning].tolist())}.")
 
-    # pandas pads a short row, so every row that ends in a blank, or runs on, is looked at again.
-    doubtful = _blank(values[width - 1])
-    for index in np.flatnonzero(doubtful).tolist():
-        doubtful[index] = not dialect.is_plain_row(body[bounds[index]], len(names))
-    for extra in values[width:]:
-        doubtful |= ~_blank(extra)
-    doubtful[-_FOOTER_ROWS:] = True
     rows = {
         index: [tidy(cell) for cell in next(dialect.rows(body[bounds[index] : bounds[index + 1]]))[1]]
-        for index in np.flatnonzero(doubtful).tolist()
+        for index in _doubtful(values[width - 1 :], body, bounds, dialect, len(names))
     }
-    numbers = start + 1 + bounds[:-1]
-    kept, notes = _sift(name, rows, numbers, width)
-    columns = tuple(map(Cells, distinct_names(names[:width]), values))
-    table = Table(
-        name, columns, numbers, decimal=mark, notes=(*["Commas are decimal marks."] * (mark == ","), *notes)
-    )
+    kept, remarks = _sift(name, rows, numbers, width)
     if not kept.any():
         raise InputError(f"{name} has no rows of data.")
+    if remarks:  # their words made text of some numeric columns, so read again without them
+        for index in remarks:
+            body[bounds[index] : bounds[index + 1]] = [""] * (bounds[index + 1] - bounds[index])
+        table = read_rows(name, [*lines[:start], *body], start, dialect, names)
+        passed = numbered("line", numbers[remarks].tolist())
+        return replace(table, notes=(*table.notes, f"Passed over {passed}: a total, a footer or a comment."))
+    columns = tuple(map(Cells, distinct_names(names[:width]), values))
+    table = Table(name, columns, numbers, decimal=mark, notes=tuple(notes))
     return table if kept.all() else table.rows(kept)
+
+
+def _doubtful(
+    last: Sequence[NDArray[Any]], body: Sequence[str], bounds: NDArray[Any], dialect: Dialect, width: int
+) -> list[int]:
+    """Rows that pandas may have padded, that run on past the `last[0]` column, or that may be a footer."""
+    doubtful = _blank(last[0])
+    for index in np.flatnonzero(doubtful).tolist():
+        doubtful[index] = not dialect.is_plain_row(body[bounds[index]], width)
+    for extra in last[1:]:
+        doubtful |= ~_blank(extra)
+    doubtful[-_FOOTER_ROWS:] = True
+    return np.flatnonzero(doubtful).tolist()
 
 
 def _head(lines: Sequence[str], dialect: Dialect) -> tuple[list[int], list[Row]]:
@@ -110,7 +122,7 @@ def _parse(
         for index, values in enumerate(seen)
     }
     text = {index: object for index, values in enumerate(seen) if None in values}
-    content = "\n".join(body).encode()
+    content = "\n".join([*body, ""]).encode()
 
     def parse(count: int) -> Any:
         check_memory(
@@ -146,15 +158,15 @@ def _blank(values: NDArray[Any]) -> NDArray[np.bool_]:
 
 def _sift(
     name: str, rows: dict[int, list[str]], numbers: NDArray[np.intp], width: int
-) -> tuple[NDArray[np.bool_], list[str]]:
-    """Which rows are data. Blank rows, comments and a footer are not; any other row must be of full width."""
-    kept, passed, ragged = np.ones(len(numbers), dtype=bool), [], None
+) -> tuple[NDArray[np.bool_], list[int]]:
+    """Which rows are data, and which are remarks. The rest are blank; a row of the wrong width is refused."""
+    kept, remarks, ragged = np.ones(len(numbers), dtype=bool), [], None
     end = len(numbers)  # of the data, as far as is known
     for index, row in reversed(rows.items()):
         cells = [cell for cell in row if cell]
         is_last = index == end - 1
         if cells and _is_remark(cells, len(row), width, is_last):
-            passed.append(int(numbers[index]))
+            remarks.append(index)
         elif cells:
             if len(row) < width or any(row[width:]):
                 ragged = index
@@ -166,7 +178,7 @@ def _sift(
             f"{name}, line {numbers[ragged]}, has {counted(len(rows[ragged]), 'cell')}, but the table has "
             f"{counted(width, 'column')}. Correct the line; text that holds the separator needs quotes."
         )
-    return kept, [f"Passed over {_lines(passed[::-1])}: a total, a footer or a comment."] if passed else []
+    return kept, remarks[::-1]
 
 
 def _is_remark(cells: list[str], length: int, width: int, is_last: bool) -> bool:
@@ -186,7 +198,3 @@ def _check_points(name: str, head: list[Row], numbers: list[int]) -> None:
         if unclear and any(cell.isdigit() for cell in cells):
             place = f"{name}, line {numbers[cells.index(unclear[0])]}, column {index + 1}"
             raise InputError(ambiguity(place, unclear[0]))
-
-
-def _lines(numbers: list[int]) -> str:
-    return f"line{'s' if len(numbers) > 1 else ''} {listed(numbers)}"

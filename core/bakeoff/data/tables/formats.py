@@ -53,7 +53,7 @@ def _excel_lines(path: Path) -> tuple[list[str], list[str]]:
             sheets = {
                 sheet.title: _rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"
             }
-    sheets = {title: rows for title, rows in sheets.items() if any(rows)}
+    sheets = {title: rows for title, rows in sheets.items() if rows}
     if not sheets:
         return [], []
     title = max(sheets, key=lambda title: sum(map(len, sheets[title])))
@@ -76,4 +76,6 @@ def _rows(sheet: Any) -> list[list[str]]:
     for row in rows:
         while row and not row[-1]:
             row.pop()
+    while rows and not rows[-1]:
+        rows.pop()
     return rows

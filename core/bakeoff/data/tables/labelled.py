@@ -14,9 +14,8 @@ from bakeoff.data.options import ReadOptions
 from bakeoff.data.tables.formats import read_table
 from bakeoff.data.tables.layout import Expected
 from bakeoff.data.tables.numerals import is_missing
-from bakeoff.data.tables.roles import default_label, looks_like_id, why_not_a_feature
+from bakeoff.data.tables.roles import default_label, left_out_notes, looks_like_id, why_not_a_feature
 from bakeoff.data.tables.table import Cells, Table
-from bakeoff.data.wording import listed
 from bakeoff.errors import InputError, counted
 
 _NO_LABEL = ("", "?")  # NA is a label: North America, or sodium
@@ -31,20 +30,12 @@ def read_labelled_table(source: Any, y: Any, options: ReadOptions) -> Dataset:
     group = table.find(options.groups, "--groups") if options.groups else None
     free = [cells for cells in table.columns if cells not in dropped and cells is not group]
     label = None if y is not None else _label_column(table, free, options, notes)
-    reasons = {cells.name: "--drop" for cells in dropped}
-    reasons |= {
-        cells.name: why for cells in free if cells is not label and (why := why_not_a_feature(table, cells))
-    }
-    if reasons:
-        notes.append(f"Left out: {listed((f'{name} ({why})' for name, why in reasons.items()), 8)}.")
-    if (
-        table.columns[0] in free
-        and table.columns[0] is not label
-        and table.names[0] not in reasons
-        and looks_like_id(table, table.columns[0])
-    ):
+    candidates = [cells for cells in free if cells is not label]
+    reasons = {cells.name: why for cells in candidates if (why := why_not_a_feature(table, cells))}
+    notes += left_out_notes({cells.name: "--drop" for cells in dropped} | reasons)
+    features = {cells.name for cells in candidates} - set(reasons)
+    if table.names[0] in features and looks_like_id(table.columns[0]):
         notes.append("Column 1 looks like an id but is kept; --drop 1 leaves it out.")
-    features = {cells.name for cells in free if cells is not label} - set(reasons)
 
     table, labels = labelled_rows(table, label, y, notes)
     what = f"The label of {table.name}" + (f", {label.name}," if label else "")

@@ -29,16 +29,16 @@ class Layout:
     names: tuple[str, ...]  # one for each column; empty where it has none
 
 
-def find_layout(rows: Sequence[Row], expected: Expected, *, spaced: bool) -> Layout:
-    """`rows` are the first rows, tidied and not all blank. Where cells are `spaced`, so is any title."""
+def find_layout(rows: Sequence[Row], expected: Expected, separator: str | None) -> Layout:
+    """`rows` are the first rows, tidied and not all blank. `separator` is None for white space."""
     filled = [index for index, row in enumerate(rows) if any(row)]
-    columns = _Columns([rows[index] for index in filled], expected)
+    columns = _Columns([rows[index] for index in filled], expected, separator)
     data = next((index for index in filled if columns.is_data(rows[index])), len(rows))
     above = [index for index in filled if index < data]
     candidates = [index for index in above if columns.could_be_header(rows[index])]
     fitting = [index for index in candidates if len(columns.names(rows[index])) == columns.width]
-    # A header of the wrong width is kept, so that the rows beneath it are refused.
-    misfit = data - 1 if data - 1 in candidates and not spaced else None
+    # A header of the wrong width is kept, so that its rows are refused. Between spaces, it may be a title.
+    misfit = data - 1 if data - 1 in candidates and separator else None
     header = max(fitting, key=lambda index: columns.rank_as_header(rows[index]), default=misfit)
     # A row with gaps or faults is data too: it must be read or refused, not passed over.
     below = above if header is None else [index for index in above if index > header]
@@ -49,7 +49,8 @@ def find_layout(rows: Sequence[Row], expected: Expected, *, spaced: bool) -> Lay
 class _Columns:
     """What the columns hold in the lower rows, against which each upper row is judged."""
 
-    def __init__(self, rows: Sequence[Row], expected: Expected) -> None:
+    def __init__(self, rows: Sequence[Row], expected: Expected, separator: str | None) -> None:
+        self.separator = separator
         self.expected = expected
         self.rows = rows
         lower = rows[len(rows) // 2 :]
@@ -94,9 +95,13 @@ class _Columns:
             names.pop()
         if not any(self.live[len(names) :]):
             names += [""] * (self.width - len(names))
-        elif len(names) == self.width - 1 and len(set(self.cells[0])) == len(self.cells[0]):
-            names.insert(0, "")  # R writes nothing above its row names
+        elif len(names) == self.width - 1 and self._may_have_row_names():
+            names.insert(0, "")
         return tuple(names)
+
+    def _may_have_row_names(self) -> bool:
+        """R writes no name above them. Between commas, a cell too many is more likely a decimal comma."""
+        return self.separator != "," and len(set(self.cells[0])) == len(self.cells[0])
 
     def _is_full(self, row: Row) -> bool:
         return 2 * sum(map(bool, row)) > sum(self.live)
@@ -105,7 +110,7 @@ class _Columns:
         return any(value % 1 for value in _numbers(list(compress(row, self.numeric))))
 
     def _votes(self, row: Row) -> tuple[int, int]:
-        """How many cells are like their column, and how many unlike it. Names, which never repeat, abstain."""
+        """How many cells are like their column, and how many not. Text that never repeats abstains."""
         votes: Counter[bool] = Counter()
         for index, cell in enumerate(row[: self.width]):
             if is_missing(cell):

@@ -32,7 +32,7 @@ def read_matching_table(source: Any, y: Any, reference: Dataset, *, labelled: bo
     columns, header, label_column = _description(table, reference)
     labels = np.array([], dtype=str)
     if labelled:
-        label = _by_name(table, columns, header, label_column).get(label_column or "")
+        label = _by_name(table, columns, header, label_column)[0].get(label_column or "")
         if y is None and label is None:
             which = f" {label_column}" if label_column else ""
             raise InputError(f"{table.name} lacks the label column{which}, which a test set needs.")
@@ -51,7 +51,7 @@ def matched_samples(
     table: Table, columns: Sequence[Column], header: Sequence[str], label_column: str | None
 ) -> tuple[NDArray[np.float64], list[str]]:
     """The table's rows as the first table's samples, and notes."""
-    found = _by_name(table, columns, header, label_column)
+    found, notes = _by_name(table, columns, header, label_column)
     if lacking := [column.name for column in columns if column.name not in found]:
         raise InputError(
             f"{table.name} lacks {counted(len(lacking), 'column')} of the training data: {listed(lacking)}. "
@@ -72,8 +72,9 @@ def matched_samples(
             for word, code in zip(words, codes, strict=True)
             if code == UNSEEN
         ]
-    notes = [f"Categories that the training data lacks are encoded as all zeros: {listed(unseen)}."]
-    return samples, notes if unseen else []
+    if unseen:
+        notes.append(f"Categories that the training data lacks are encoded as all zeros: {listed(unseen)}.")
+    return samples, notes
 
 
 def _description(table: Table, reference: Dataset) -> tuple[tuple[Column, ...], tuple[str, ...], str | None]:
@@ -83,7 +84,8 @@ def _description(table: Table, reference: Dataset) -> tuple[tuple[Column, ...], 
     width = reference.samples.shape[1]
     if len(table.columns) not in (width, width + 1):
         raise InputError(
-            f"{table.name} has {counted(len(table.columns), 'column')}, but {reference.name} has {counted(width, 'feature')}."
+            f"{table.name} has {counted(len(table.columns), 'column')}, "
+            f"but {reference.name} has {counted(width, 'feature')}."
         )
     label = default_label(table, table.columns)[0].name if len(table.columns) > width else None
     return tuple(Column(name) for name in table.names if name != label), table.names, label
@@ -91,24 +93,19 @@ def _description(table: Table, reference: Dataset) -> tuple[tuple[Column, ...], 
 
 def _by_name(
     table: Table, columns: Sequence[Column], header: Sequence[str], label_column: str | None
-) -> dict[str, Cells]:
-    """The table's columns under the first table's names: by name if both have a header, or else by position."""
+) -> tuple[dict[str, Cells], list[str]]:
+    """The table's columns under the first table's names, by position unless both have a header, and notes."""
     if has_names(table.names) and has_names(header):
         by_key = {spelling_key(cells.name): cells for cells in table.columns}
         found = {name: by_key[spelling_key(name)] for name in header if spelling_key(name) in by_key}
-        return found | {cells.name: cells for cells in table.columns}
+        return found | {cells.name: cells for cells in table.columns}, []
     features = [column.name for column in columns]
-    used = {*features, label_column}
-    forms = [
-        header,
-        [name for name in header if name != label_column],
-        features,
-        [name for name in header if name in used],
-    ]
-    for names in forms:
+    for names in (header, features, [name for name in header if name != label_column]):
         if len(names) == len(table.columns):
-            return dict(zip(names, table.columns, strict=True))
+            note = f"The columns of {table.name} are taken by position, as {listed(names)}."
+            return dict(zip(names, table.columns, strict=True)), [] if names is header else [note]
     raise InputError(
-        f"{table.name} has {counted(len(table.columns), 'column')}, but the training data has {len(header):,}, "
-        f"of which {len(features):,} are features. Without a header in both, columns are matched by position."
+        f"{table.name} has {counted(len(table.columns), 'column')}, but the training data has "
+        f"{len(header):,}, with {counted(len(features), 'feature')}. Unless both have a header, columns are "
+        "matched by position."
     )

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.data.labels import spelling_key
-from bakeoff.data.tables.naming import LABEL_NAMES, is_counter_name, is_id_name, unnamed
+from bakeoff.data.tables.naming import LABEL_NAMES, has_names, is_counter_name, is_id_name, unnamed
 from bakeoff.data.tables.table import Cells, Table
+from bakeoff.data.wording import listed
 from bakeoff.errors import InputError
 
 _FEW = 8  # rows; in fewer, a pattern may well be chance
@@ -45,28 +46,29 @@ def why_not_a_feature(table: Table, cells: Cells) -> str | None:
     return None
 
 
+def left_out_notes(reasons: dict[str, str]) -> list[str]:
+    """One note that names each column that is left out, with its reason."""
+    columns = [f"{name} ({reason})" for name, reason in reasons.items()]
+    return [f"Left out: {listed(columns, 12)}."] if columns else []
+
+
 def is_row_number(table: Table, cells: Cells) -> bool:
+    values = cells.values
     if not cells.are_parsed:
         return False
-    values = cells.values
-    if (
-        len(values) >= _FEW
-        and values[-1] - float(values[0]) == len(values) - 1
-        and (np.diff(values) == 1).all()
-    ):
-        return _are_whole(cells)
-    # The index of a shuffled or filtered table, which pandas and R write with no name above it.
-    is_index = (
-        cells is table.columns[0]
-        and cells.name == unnamed(0)
-        and table.columns[-1].name != unnamed(len(table.columns) - 1)
-    )
+    is_first = cells is table.columns[0]
+    if len(values) >= _FEW and (is_first or values[-1] - float(values[0]) >= len(values) - 1):
+        steps = np.diff(np.sort(values) if is_first else values)
+        if steps.min() > 0 and np.mean(steps == 1) > 0.8:  # some rows may have been deleted
+            return _are_whole(cells)
+    # pandas and R write no name above the index, which may be that of a small sample.
+    is_index = is_first and cells.name == unnamed(0) and has_names(table.names)
     return (is_index or is_counter_name(cells.name)) and _are_whole(cells) and cells.distinct_share > 0.95
 
 
-def looks_like_id(table: Table, cells: Cells) -> bool:
+def looks_like_id(cells: Cells) -> bool:
     """A nameless first column of long whole numbers that seldom repeat. It could also be a measurement."""
-    if cells is not table.columns[0] or cells.name != unnamed(0) or not cells.are_parsed:
+    if cells.name != unnamed(0) or not cells.are_parsed:
         return False
     return _are_whole(cells) and cells.values.min() >= 1000 and cells.distinct_share > 0.9
 
@@ -76,7 +78,7 @@ def _is_unique_key(table: Table, cells: Cells) -> bool:
 
 
 def _are_remarks(cells: Cells) -> bool:
-    return cells.are_text and 2 * np.count_nonzero(pd.isna(cells.values)) > len(cells.values)
+    return cells.are_text and bool(pd.isna(cells.values).mean() > 0.5)
 
 
 def _could_be_classes(cells: Cells) -> bool:

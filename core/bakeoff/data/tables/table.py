@@ -19,7 +19,7 @@ from bakeoff.data.tables.numerals import (
     is_missing,
     number,
 )
-from bakeoff.data.wording import listed, quoted
+from bakeoff.data.wording import numbered, quoted
 from bakeoff.errors import InputError
 
 _SAMPLE = 2000  # distinct cells that are enough to tell what a column holds
@@ -120,7 +120,7 @@ class Table:
         return f"{self.name}, {self.line_word} {self.lines[faulty.argmax()]}, {column}"
 
     def lines_of(self, chosen: NDArray[np.bool_]) -> str:
-        return f"{self.line_word}{'s' if chosen.sum() > 1 else ''} {listed(self.lines[chosen].tolist())}"
+        return numbered(self.line_word, self.lines[chosen].tolist())
 
     def numbers(self, cells: Cells, remedy: str = "") -> NDArray[np.float64]:
         """A column's values, with NaN for the missing. A word or an infinity is refused, with its line."""
