@@ -1,11 +1,14 @@
 """knn, rbf, svm and bp against scikit-learn: fit on one half, predict the other."""
 
 from functools import cache, partial
+from importlib.util import find_spec
 
 import numpy as np
 from sklearn.datasets import make_classification
 from sklearn.decomposition import PCA
+from threadpoolctl import threadpool_info
 
+from bakeoff_plugins.classifiers.bp import BP
 from bakeoff_plugins.classifiers.knn import KNN
 from bakeoff_plugins.classifiers.rbf import RBF
 from bakeoff_plugins.classifiers.svm import SVM
@@ -32,10 +35,15 @@ def labels(make, name):
 
 
 def same_labels(name, allowed, ours, theirs):
-    """Equal but for the share of test samples on which a tie or a solver's tolerance may decide."""
+    """Equal but for the share of test samples on which a tie may decide."""
     differ, truth = (ours != theirs).sum(), split(name)[3]
     accuracies = f"accuracy {np.mean(ours == truth):.2%} against {np.mean(theirs == truth):.2%}"
     return bool(differ <= allowed * len(truth)), f"{differ} of {len(truth)} labels differ, {accuracies}"
+
+
+def as_accurate(name, ours, theirs):
+    ours, theirs = (np.mean(answer == split(name)[3]) for answer in (ours, theirs))
+    return bool(ours >= theirs), f"accuracy {ours:.2%} against {theirs:.2%}"
 
 
 def contest(method, name, target, ours, peers, judge):
@@ -70,23 +78,36 @@ def rbf_contests():
         yield Contest("rbf", name, 1.5, partial(labels, RBF, name), peers, partial(same_labels, name, 0))
 
 
+def intelex_svc():
+    from sklearnex.svm import SVC
+
+    # Its own thread pool does not follow threadpoolctl's limit.
+    return SVC(C=10, n_jobs=min(pool["num_threads"] for pool in threadpool_info()))
+
+
 def svm_contests():
     from sklearn.svm import SVC
-    from threadpoolctl import threadpool_info
 
-    def intelex():
-        from sklearnex.svm import SVC
-
-        # Its own thread pool does not follow threadpoolctl's limit.
-        return SVC(C=10, n_jobs=threads())
-
-    threads = lambda: min(pool["num_threads"] for pool in threadpool_info())  # noqa: E731
-    peers = {"SVC": partial(SVC, C=10), "intelex SVC": intelex}
+    peers = {"SVC": partial(SVC, C=10)}
+    if find_spec("sklearnex"):  # built only for x86-64
+        peers["intelex SVC"] = intelex_svc
     for name, target in ("ORL pixels", 10), ("digits", 2), ("letter", 2):
-        yield contest("svm", name, target, SVM, peers, partial(same_labels, name, 0.001))
+        yield contest("svm", name, target, SVM, peers, partial(same_labels, name, 0))
+
+
+def bp_contests():
+    from sklearn.neural_network import MLPClassifier
+
+    # The quickest settings found that reach its best accuracy: 3 to 7 times faster than its defaults.
+    tuned = partial(
+        MLPClassifier, 256, "tanh", learning_rate_init=0.01, tol=1e-3, n_iter_no_change=3, random_state=0
+    )
+    for name in "ORL k=50", "digits", "letter":
+        yield contest("bp", name, 3, BP, {"MLPClassifier": tuned}, partial(as_accurate, name))
 
 
 def contests():
     yield from knn_contests()
+    yield from bp_contests()
     yield from rbf_contests()
     yield from svm_contests()

@@ -1,5 +1,6 @@
 import warnings
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state
+from threadpoolctl import ThreadpoolController
 
 import bakeoff
 from bakeoff_plugins.numerics.descent import Lesson, adam, gdx
@@ -24,6 +25,7 @@ from bakeoff_plugins.numerics.validation import (
 
 SOLVERS = {"adam": adam, "gdx": gdx}
 ROW_SUM = 24  # the mean sum of a scaled sample's absolute values
+BIAS_INPUT = 4.0  # on few columns each cell is large, and biases fed by a 1 would lag behind
 GRID = 2**14  # steps in the size of a mean cell
 
 
@@ -45,7 +47,7 @@ class BP(ClassifierMixin, BaseEstimator):
         hidden: int | Sequence[int] | None = 256,
         activation: str | Sequence[str] = "tanh",
         solver: str = "adam",
-        learning_rate: float = 0.01,
+        learning_rate: float = 0.015,
         epochs: int = 3000,
         tol: float = 0.02,
         random_state: int | None = 0,
@@ -65,19 +67,20 @@ class BP(ClassifierMixin, BaseEstimator):
         check_count("epochs", self.epochs)
         check_positive("tol", self.tol, or_zero=True)
         X, codes, self.classes_ = labelled_samples(self, X, y)
-        random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        random = np.random.default_rng(self.random_state)
 
         lesson = Lesson(self._fit_inputs(X), codes)
         network = Network([X.shape[1], *hidden, len(self.classes_)], self.activations_, np.float32)
         _initialise(network, lesson, random)
         start = network.weights.copy()
-        with np.errstate(all="ignore"):
+        # How BLAS divides a product among threads changes its rounding, which training would amplify.
+        with _thread_pools().limit(limits=1, user_api="blas"), np.errstate(all="ignore"):
             training = SOLVERS[self.solver](
                 network, lesson, self.learning_rate, self.epochs, self.tol, random
             )
 
         finite = np.isfinite(network.weights).all()
-        diverged = not (finite and training.losses[-1] < 1.5)  # far worse than guessing
+        diverged = not finite or lesson.diverged(training.losses)
         if not finite:
             network.weights[:] = start
         self.layers_ = [layer.astype(float) for layer in network.layers]
@@ -96,21 +99,24 @@ class BP(ClassifierMixin, BaseEstimator):
         X = new_samples(self, X)
         outputs = []
         for block in row_blocks(len(X), max(max(layer.shape) for layer in self.layers_)):
-            inputs = np.column_stack([(X[block] - self.mean_) * self.scale_, np.ones(len(X[block]))])
+            inputs = np.column_stack(
+                [(X[block] - self.mean_) * self.scale_, np.full(len(X[block]), BIAS_INPUT)]
+            )
             outputs.append(softmax(forward(self.layers_, self.activations_, inputs.T)[-1], axis=0).T)
         return np.concatenate(outputs)
 
     def _fit_inputs(self, X: Floats) -> Array:
+        """The samples as the network sees them, each with the input of the biases at its end."""
         self.mean_ = X.mean(axis=0)
         centred = X - self.mean_
         cell = abs(centred).mean()
-        cell = cell if cell > 1e-13 * abs(self.mean_).mean() else np.inf
+        cell = cell if cell > 1e-13 * abs(self.mean_).mean() else np.inf  # constant, but for rounding
         # One factor for all columns: scaling each alone would raise trailing components, mostly noise,
         # to the level of the first. It fixes the sum over a row, which is what a step of Adam acts on.
         self.scale_ = ROW_SUM / (cell * X.shape[1])
         # Training amplifies any change, so inputs snap to a fine grid that rounding errors do not cross.
         centred *= GRID / cell
-        inputs = np.ones((len(X), X.shape[1] + 1), np.float32)
+        inputs = np.full((len(X), X.shape[1] + 1), BIAS_INPUT, np.float32)
         inputs[:, :-1] = centred.round(out=centred)
         inputs[:, :-1] *= ROW_SUM / (GRID * X.shape[1])
         return inputs
@@ -131,6 +137,9 @@ class BP(ClassifierMixin, BaseEstimator):
         return sizes, names * len(sizes) if len(names) == 1 else names
 
 
+_thread_pools = cache(ThreadpoolController)  # finding the pools takes milliseconds
+
+
 def _initialise(network: Network, lesson: Lesson, random: np.random.Generator) -> None:
     """Hidden units start with sums of about unit size, and the output at the class shares."""
     power = np.square(lesson.inputs[:, :-1]).sum(dtype=float) / len(lesson.inputs) or 1
@@ -139,6 +148,7 @@ def _initialise(network: Network, lesson: Lesson, random: np.random.Generator) -
         layer[:, :-1] /= float(power) ** 0.5
         power = len(layer) / 2
     network.layers[-1][:, -1] = np.log(lesson.shares)
+    network.layers[0][:, -1] /= BIAS_INPUT
 
 
 @bakeoff.hookimpl

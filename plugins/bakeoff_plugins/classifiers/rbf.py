@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.linalg import cho_factor, cho_solve
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
 
 import bakeoff
 from bakeoff_plugins.numerics.decisions import best_class, decision_values
@@ -57,7 +56,7 @@ class RBF(ClassifierMixin, BaseEstimator):
         self.kernel_ = Kernel("rbf", np.log(2) / self.spread_**2)
         count = self.centers or (len(X) if len(X) <= MOST_EXACT else CENTERS)
         exact = count >= len(X)
-        self.centers_ = X if exact else class_centers(X, codes, count, check_random_state(self.random_state))
+        self.centers_ = X if exact else class_centers(X, codes, count, self.random_state)
 
         # With H the units' responses to the samples and K to their own centres, the weights W minimise
         # |HW - Y|^2 + ridge tr(W'KW). Where H is K, this comes down to (K + ridge I) W = Y.
@@ -97,10 +96,10 @@ class RBF(ClassifierMixin, BaseEstimator):
         return outputs, best_class(outputs / (abs(outputs).max(axis=1, keepdims=True) + 1e-300))
 
 
-def class_centers(X: Floats, codes: Indices, count: int, random: np.random.RandomState) -> Floats:
+def class_centers(X: Floats, codes: Indices, count: int, seed: int | None) -> Floats:
     """A few rounds of k-means in each class. Classes share the centres by the root of their size."""
     shares = np.sqrt(np.bincount(codes))
-    found = []
+    random, found = np.random.default_rng(seed), []
     for code, share in enumerate(shares / shares.sum()):
         members = X[random.permutation(np.flatnonzero(codes == code))]
         centers = members[: max(round(share * count), 1)].copy()

@@ -10,13 +10,13 @@ from bakeoff_plugins.numerics.network import Array, Network
 
 BATCH = 128
 SMOOTHING = 0.1  # of each target, shared among all classes: it keeps the best weights finite
-MOMENTUM = 0.7  # of Adam: below the usual 0.9, which overshoots in runs of a few dozen steps
+MOMENTUM = 0.5  # of Adam: below the usual 0.9, which overshoots in runs of a few dozen steps
 MEMORY = 0.99  # of Adam's mean squared gradient
 PATIENCE = 100  # steps over which the loss must keep falling
 
 
 class Lesson:
-    """Training samples (rows, each ending in a 1) and their targets.
+    """Training samples (rows, each ending in a constant) and their targets.
 
     The loss is scaled so that 1 is guessing the class shares and 0 is a perfect fit.
     """
@@ -36,6 +36,11 @@ class Lesson:
         targets = self.targets.take(self.codes[rows], axis=1)
         entropy = network.backpropagate(self.inputs.take(rows, axis=0).T, targets)
         return float((entropy - len(rows) * self._floor) / (len(self.codes) * self._range))
+
+    def diverged(self, losses: list[float]) -> bool:
+        """Whether training ended clearly worse than guessing, or blew up and never got far again."""
+        blew_up = max(losses) > 1 + 3 * max(1, 1 / self._range)
+        return not losses[-1] < (0.5 if blew_up else 1 + 0.1 / self._range)
 
 
 @dataclass(frozen=True)
@@ -112,6 +117,6 @@ def gdx(
 
 def _levelled(losses: list[float], patience: int, tol: float) -> bool:
     """Whether less than `tol` is left of the loss, or was taken off it in the last `patience` epochs."""
-    if losses[-1] < tol:
+    if losses[-1] < tol and len(losses) >= 4:  # a rare class hardly shows in the loss: give it time
         return True
     return len(losses) > patience and min(losses[:-patience]) - min(losses) < tol

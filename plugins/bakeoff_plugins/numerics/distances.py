@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
+from bakeoff_plugins.numerics.screening import Screen
 from bakeoff_plugins.numerics.validation import Floats
 
 Indices = NDArray[np.intp]
 
 BLOCK_CELLS = 2**17  # a megabyte of float64, so that a block stays in the cache between passes
 TIE = 1e-11  # distances that differ by less than this share of the data's size count as equal
-STRIP = 512  # columns summed at once in float32: the error bound grows with a sum's length
 
 
 def row_blocks(rows: int, row_length: int, columns: int = 0) -> Iterator[slice]:
@@ -65,6 +65,9 @@ class Anchors:
         """`scale` times the whole (queries, anchors) matrix: cut many queries with `row_blocks`."""
         queries = self.shift(queries)
         norms = self.norms if queries is self.rows else squared_norms(queries)
+        largest = self.norms.max()
+        if max(largest, norms.max()) > 1e300:
+            raise ValueError("values beyond 1e150 are too large to square: rescale the data")
         if queries.shape[1] < min(len(self.rows) // 2, 128):
             # On narrow data, two more columns in the product cost less than passes over its result.
             extended = np.column_stack([queries, np.ones(len(queries)), norms])
@@ -75,7 +78,7 @@ class Anchors:
             out *= -2 * scale
             out += scale * self.norms
             out += scale * norms[:, None]
-        if self.norms.max() > self.far:  # between outliers, no origin helps: subtract instead
+        if largest > self.far:  # between outliers, no origin helps: subtract instead
             strays = np.flatnonzero(norms > self.far / 4), np.flatnonzero(self.norms > self.far)
             out[np.ix_(*strays)] = scale * cdist(queries[strays[0]], self.rows[strays[1]], "sqeuclidean")
         # Rounding can leave a distance of zero on the wrong side of it.
@@ -107,27 +110,31 @@ def nearest_rows(queries: Floats, rows: Floats, count: int = 1, metric: str = "e
 
     `metric` is euclidean or cityblock. Rows that are equally near but for rounding come in index order.
     """
+    # Rounding grows with the values themselves, but a large offset must not make ties of real differences.
+    extent = np.ptp(rows[:: len(rows) // 9 + 1], axis=0).max() or np.inf
+    slack = np.minimum(TIE / 10 * np.sqrt(squared_norms(queries)), 1e-7 * extent)
+    if count >= len(rows) or min(len(rows), len(queries)) <= 16 * 3 ** min(rows.shape[1], 20):
+        return _scan(queries, rows, slack, count, metric)
+    # In very few dimensions a tree beats any scan. It settles all but the ties.
+    distances, found = KDTree(rows).query(queries, count + 1, p=2 if metric == "euclidean" else 1)
+    tied = (distances[:, 1:] <= distances[:, :-1] * (1 + TIE) + slack[:, None]).any(axis=1)
+    if tied.any():
+        found[tied, :count] = _scan(queries[tied], rows, slack[tied], count, metric)
+    return found[:, :count]
+
+
+def _scan(queries: Floats, rows: Floats, slack: Floats, count: int, metric: str) -> Indices:
+    blocks = row_blocks(len(queries), len(rows) // 2, rows.shape[1])
+    if metric != "euclidean":
+        return np.vstack([_in_order(cdist(queries[b], rows, metric), slack[b], count) for b in blocks])
+    screen = Screen(rows, nearby_origin(rows))
     nearest = np.empty((len(queries), count), np.intp)
-    slack = TIE * np.sqrt(squared_norms(queries)) / 10
-    todo = np.arange(len(queries))
-    if count < len(rows) and min(len(rows), len(queries)) > 16 * 3 ** min(rows.shape[1], 20):
-        # In very few dimensions a tree beats any scan. It settles all but the ties.
-        distances, found = KDTree(rows).query(queries, count + 1, p=2 if metric == "euclidean" else 1)
-        nearest[:] = found[:, :count]
-        todo = np.flatnonzero(
-            (distances[:, 1:] <= distances[:, :-1] * (1 + TIE) + slack[:, None]).any(axis=1)
-        )
-        queries, slack = queries[todo], slack[todo]
-    screen = _Screen(rows) if metric == "euclidean" and len(todo) else None
-    for block in row_blocks(len(todo), len(rows) // 2, rows.shape[1]):
-        if screen is None:
-            nearest[todo[block]] = _in_order(cdist(queries[block], rows, metric), slack[block], count)
-            continue
+    for block in blocks:
         found, unsure, candidates = screen.shortlist(queries[block], slack[block], count)
         if unsure.size:
             distances = cdist(queries[block][unsure], rows[candidates])
             found[unsure] = candidates[_in_order(distances, slack[block][unsure], count)]
-        nearest[todo[block]] = found
+        nearest[block] = found
     return nearest
 
 
@@ -138,50 +145,3 @@ def _in_order(distances: Floats, slack: Floats, count: int) -> Indices:
         nearest[:, rank] = (distances <= limit[:, None]).argmax(axis=1)
         distances[np.arange(len(distances)), nearest[:, rank]] = np.inf
     return nearest
-
-
-class _Screen:
-    """Ranks rows in float32, at twice the speed, and knows when its rounding could have misled it."""
-
-    def __init__(self, rows: Floats) -> None:
-        self.anchors = Anchors(rows)
-        self.unit = float(np.sqrt(self.anchors.norms.max())) or 1.0  # keeps float32 in its range
-        self.error = (
-            min(rows.shape[1], STRIP) + rows.shape[1] // STRIP + 8
-        ) * 2.0**-24  # of a score, at most, relative to |q|^2 + 2|a|^2
-        self.norms = self.anchors.norms / self.unit**2
-        # With a 1 after each query, the product is |a|^2 - 2 q.a, less the row's share of the error.
-        self.rows = self._single(self.anchors.rows, -2, self.norms * (1 - 2 * self.error))
-
-    def _single(self, X: Floats, factor: float, last: Floats | float) -> NDArray[np.float32]:
-        single = np.empty((len(X), X.shape[1] + 1), np.float32)
-        np.multiply(X, factor / self.unit, out=single[:, :-1], casting="same_kind")
-        single[:, -1] = last
-        return single
-
-    def shortlist(self, queries: Floats, slack: Floats, count: int) -> tuple[Indices, Indices, Indices]:
-        """The likely nearest rows, the queries for which they are in doubt, and all rows that those need."""
-        queries = self.anchors.shift(queries)
-        norms = squared_norms(queries) / self.unit**2
-        each = np.arange(len(queries))
-        found = np.empty((count + 1, len(queries)), np.intp)
-        least = np.empty(found.shape)
-        with np.errstate(over="ignore", invalid="ignore"):  # a query beyond float32 ends up in doubt
-            single = self._single(queries, 1, 1)
-            scores = single[:, :STRIP] @ self.rows[:, :STRIP].T
-            for start in range(STRIP, single.shape[1], STRIP):
-                scores += single[:, start : start + STRIP] @ self.rows[:, start : start + STRIP].T
-            for rank in range(count + 1):
-                found[rank] = scores.argmin(axis=1)
-                least[rank] = scores[each, found[rank]]
-                scores[each, found[rank]] = np.inf
-            reach = slack / self.unit
-            doubt = 2 * self.error * (norms + 2 * self.norms[found[:-1]]) + 1e-30
-            most = least[:-1] + doubt + reach * (reach + 2 * np.sqrt(abs(least[:-1] + norms) + doubt))
-        unsure = np.flatnonzero(~(np.isfinite(most) & (least[1:] > most)).all(axis=0))
-        if not unsure.size:
-            return found[:-1].T, unsure, unsure
-        limit = np.where(np.isfinite(most[:, unsure]), most[:, unsure], np.inf).max(axis=0)
-        needed = ~(scores[unsure] > limit[:, None]).all(axis=0)
-        needed[found[:, unsure]] = True
-        return found[:-1].T, unsure, np.flatnonzero(needed)

@@ -52,6 +52,8 @@ def _solve(X: Floats, codes: Indices, kernel: Kernel, C: float, max_iter: int) -
     # libsvm computes only the rows that it needs, but slowly, and the more so the wider the data.
     if len(X) <= min(1000 + 50 * X.shape[1], MOST_ROWS):
         machine, X = SVC(kernel="precomputed"), kernel.matrix(X, X)
+        # libsvm rounds all but the diagonal to float32. Left as it is, its last bits would steer the solver.
+        np.fill_diagonal(X, X.diagonal().astype(np.float32))
     else:
         machine = SVC(kernel=kernel.name, gamma=kernel.gamma, degree=kernel.degree, coef0=kernel.coef0)
     machine.C, machine.max_iter = C, max_iter

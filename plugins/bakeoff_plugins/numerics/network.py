@@ -1,6 +1,6 @@
 """A layered network with a softmax output: the forward pass and back-propagation.
 
-Signals are (units, samples), each with a last row of ones that carries the next layer's biases.
+Signals are (units, samples), each with a constant last row that carries the next layer's biases.
 """
 
 from collections.abc import Sequence
