@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests import cluster, command
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
@@ -15,3 +17,14 @@ def data():
     if not folder.is_dir():
         pytest.skip("no real data: point BAKEOFF_DATA at it")
     return folder
+
+
+@pytest.fixture(scope="session")
+def cli():
+    return command.run
+
+
+@pytest.fixture(scope="session")
+def dask_address(tmp_path_factory):
+    with cluster.dask_cluster(tmp_path_factory.mktemp("dask")) as address:
+        yield address
