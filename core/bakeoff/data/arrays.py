@@ -51,7 +51,9 @@ def real_numbers(array: Any, what: str) -> NDArray[np.float64]:
 
 def label_vector(y: Any, what: str) -> tuple[NDArray[Any], list[str]]:
     """Labels from any sequence, a row or a column, or a matrix with a single 1 in each row."""
-    vector = dense(y.to_numpy(object, na_value=None) if hasattr(y, "isna") else y, what)
+    if hasattr(y, "isna") and np.asarray(y.isna()).any():  # pandas has several kinds of missing value
+        y = y.to_numpy(object, na_value=None)
+    vector = dense(y, what)
     if isinstance(y, list | tuple) and vector.dtype.kind == "U":  # numpy would spell NaN as a word
         vector = np.array(y, dtype=object)
     notes = []
@@ -64,10 +66,8 @@ def label_vector(y: Any, what: str) -> tuple[NDArray[Any], list[str]]:
     if vector.size == 0 or vector.ndim == 0 or vector.size != max(vector.shape):
         raise InputError(f"{what} must hold one label a sample, but its shape is {vector.shape}.")
     vector = vector.ravel()
-    if vector.dtype == object:  # MATLAB's cells are arrays of one
-        vector = np.array(
-            [tidy(cell.item() if np.size(cell) == 1 and np.ndim(cell) else cell) for cell in vector]
-        )
+    if vector.dtype == object:
+        vector = np.array([cell if isinstance(cell, str) else _word(cell) for cell in vector])
     values, codes = np.unique(vector, return_inverse=True)
     words = [tidy(value) for value in values]
     if "" in words:
@@ -75,6 +75,11 @@ def label_vector(y: Any, what: str) -> tuple[NDArray[Any], list[str]]:
         raise InputError(f"{what} has no label for sample {row:,}. Remove the samples that have none.")
     labels, merged = class_labels(words, codes)
     return labels, notes + merged
+
+
+def _word(cell: Any) -> str:
+    """MATLAB's cells are arrays of one value."""
+    return tidy(cell.item() if isinstance(cell, np.ndarray) and cell.size == 1 else cell)
 
 
 def check_lengths(name: str, samples: int, labels: int) -> None:

@@ -20,6 +20,8 @@ _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00\u200b\ufeff]")
 
 def tidy(value: Any) -> str:
     """A cell as text, with plain spaces and composed accents. NaN and None are empty, and 1.0 is "1"."""
+    if type(value) is str and value.isascii() and value.isprintable() and " " not in value:
+        return value  # nearly every cell
     if isinstance(value, float | np.floating):
         return "" if math.isnan(value) else str(int(value) if value.is_integer() else value)
     if isinstance(value, bytes):
@@ -86,9 +88,12 @@ def check_not_continuous(labels: NDArray[Any], what: str, remedy: str) -> None:
         are_numbered = np.ptp(values) == len(values) - 1  # as in a gallery with one sample a class
         continuous = len(values) > 20 and np.mean(counts == 1) > 1 / 3 and not are_numbered
     else:
-        numbers = sum(bool(_DECIMAL.fullmatch(value.replace(",", "."))) for value in values.tolist())
-        has_fraction = any("." in value or "," in value or "e-" in value for value in values.tolist())
-        continuous = has_fraction and numbers > 0.9 * len(values) and len(values) > min(20, len(labels) / 3)
+        some = values[:: len(values) // 1000 + 1].tolist()
+        are_numbers = sum(bool(_DECIMAL.fullmatch(value.replace(",", "."))) for value in some) > 0.9 * len(
+            some
+        )
+        has_fraction = any("." in value or "," in value or "e-" in value for value in some)
+        continuous = are_numbers and has_fraction and len(values) > min(20, len(labels) / 3)
     if continuous:
         raise InputError(
             f"{what} is continuous, not a set of classes: it has {len(values):,} different numbers in "

@@ -81,6 +81,8 @@ def test_images_must_share_a_size_and_not_be_mixed_with_sound(tmp_path):
         ("t", (np.arange(200) / 256).round(3), 256),
         ("time", np.delete(np.arange(203) / 250, [50, 51, 52]), 250),
         ("stamp", pd.Timestamp("2024-01-31") + pd.to_timedelta(TIME, "s"), 250),
+        ("when", pd.date_range("2024-03-01", periods=200, freq="10min").strftime("%d.%m.%Y %H:%M"), 1 / 600),
+        ("clock", pd.date_range("2024-03-01", periods=200, freq="s").strftime("%H:%M:%S"), 1),
         ("", np.arange(200), None),
         ("remark", ["rest", "task"] * 100, None),
     ],

@@ -1,11 +1,13 @@
 """A table whose columns are channels, with or without a column of times."""
 
 import re
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.tseries.api import guess_datetime_format
 
 from bakeoff.data.labels import spelling_key
 from bakeoff.data.model import Recording
@@ -79,13 +81,18 @@ def _times(table: Table, cells: Cells) -> NDArray[np.float64] | None:
 
 
 def _clock_seconds(cells: Cells) -> NDArray[np.float64] | None:
-    """Seconds from the first row, for ISO dates and times of day."""
+    """Seconds from the first row, for dates and times of day."""
     text = pd.Series(cells.values).astype(str).str.strip()
-    if re.match(r"\d\d?:\d\d:\d\d", str(text[0])):
-        moments = pd.to_timedelta(text, errors="coerce")
+    if re.fullmatch(r"\d\d?:\d\d:[\d.]+", str(text[0])):
+        readings = [pd.to_timedelta(text, errors="coerce")]
     else:
-        moments = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
-    return None if moments.hasnans else (moments - moments[0]).dt.total_seconds().to_numpy()
+        with warnings.catch_warnings(action="ignore"):  # that day and month were found the other way round
+            forms = {guess_datetime_format(str(text[0]), dayfirst) for dayfirst in (False, True)} - {None}
+        readings = [
+            pd.to_datetime(text, format=form, errors="coerce", utc=True) for form in ("ISO8601", *forms)
+        ]
+    seconds = [(times - times[0]).dt.total_seconds().to_numpy() for times in readings if not times.hasnans]
+    return min(seconds, key=np.ptp, default=None)  # days read as months would stretch the recording
 
 
 def _rate(cells: Cells, time: NDArray[np.float64], notes: list[str]) -> float | None:
@@ -106,5 +113,5 @@ def _rate(cells: Cells, time: NDArray[np.float64], notes: list[str]) -> float | 
         regular = (steps >= 0) & (steps <= 2.001 * usual)
     rate = float(f"{1 / (unit * steps[regular].mean()):.9g}")
     gaps = "" if regular.all() else f", with {counted(int((~regular).sum()), 'uneven step')}"
-    notes.append(f"The time column ({cells.name}) gives {rate:g} Hz{gaps}.")
+    notes.append(f"The time column ({cells.name}), in steps of {1 / rate:g} s, gives {rate:g} Hz{gaps}.")
     return rate
