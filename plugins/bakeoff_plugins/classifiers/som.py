@@ -90,10 +90,13 @@ class _Map(BaseEstimator):
         span = PrincipalBasis.of(X) if X.shape[1] > 2 * len(X) else None
         if span is not None and not len(span.scatters):
             span = None
-        mean = X.mean(axis=0)
-        samples = X - mean if span is None else span.coordinates(sparse.eye_array(len(X)))
-        samples = samples[rng.permutation(len(X))]
-        scale = np.abs(samples).max() or 1.0
+        mean, order = X.mean(axis=0), rng.permutation(len(X))
+        if span is None:
+            samples = X[order]
+            samples -= mean
+        else:
+            samples = span.coordinates(sparse.eye_array(len(X)))[order]
+        scale = max(samples.max(), -samples.min()) or 1.0
         samples /= scale
 
         weights = kohonen.initial_weights(samples, shape, rng)

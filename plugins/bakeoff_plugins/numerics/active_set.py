@@ -15,6 +15,7 @@ from bakeoff_plugins.numerics.validation import Floats
 
 PADDING = 8
 _UNBOUNDED = 1e300  # fastmath assumes that nothing is infinite
+# For compiled callers only: without an entry from Python they compile sooner.
 _inner = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
@@ -84,25 +85,35 @@ def _solve(F: Floats, size: int, right: Floats, out: Floats) -> float:
 
 
 @_inner
-def _drop(F: Floats, size: int, gone: int, mirror: Floats, image: Floats) -> None:
-    """Reflects column `gone` into the last row and removes both. The last column takes its place."""
-    width, last, length = (size + PADDING - 1) & -PADDING, size - 1, 0.0
+def _drop(F: Floats, size: int, gone: int, solution: Floats, column: Floats, image: Floats) -> float:
+    """Removes an atom from F and from a solution of `_solve`. The last atom takes its place.
+
+    Returns how much less `_solve` would now return.
+    """
+    width, last, pivot = (size + PADDING - 1) & -PADDING, size - 1, 0.0
     for i in range(size):
-        mirror[i], F[i, gone] = F[i, gone], F[i, last]
+        column[i], F[i, gone] = F[i, gone], F[i, last]
         F[i, last] = 0.0
-        length += mirror[i] * mirror[i]
-    length = np.sqrt(length)
-    mirror[last] += length if mirror[last] > 0 else -length
+        pivot += column[i] * column[i]
     for j in range(width):
         image[j] = 0.0
-    for i in range(size):
-        weight = mirror[i] / (length * abs(mirror[last]))
+    for i in range(0, size, 4):
+        a, b, c, d = column[i], column[i + 1], column[i + 2], column[i + 3]
         for j in range(width):
-            image[j] += weight * F[i, j]
-    for i in range(size):
-        keep, weight = 1.0 if i < last else 0.0, mirror[i]
+            image[j] += a * F[i, j] + b * F[i + 1, j] + c * F[i + 2, j] + d * F[i + 3, j]
+    share, solution[gone] = solution[gone] / pivot, solution[last]
+    # A Householder reflection gathers the column into the last row, which then goes with it.
+    length = np.sqrt(pivot) if column[last] > 0 else -np.sqrt(pivot)
+    scale = 1 / (pivot + length * column[last])
+    for j in range(width):
+        solution[j] -= share * image[j]
+        image[j] = scale * (image[j] + length * F[last, j])
+        F[last, j] = 0.0
+    for i in range(last):
+        weight = column[i]
         for j in range(width):
-            F[i, j] = keep * (F[i, j] - weight * image[j])
+            F[i, j] -= weight * image[j]
+    return share * share * pivot
 
 
 @_inner
@@ -133,7 +144,7 @@ def _improve(
     size, atoms = supports.sizes[target], supports.atoms[target]
     values, signs = supports.values[target], supports.signs[target]
     candidates, cross, vectors, in_order = scratch
-    overlap, direction, initial, current, spare = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
+    overlap, direction, initial, current = vectors[0], vectors[1], vectors[2], vectors[3]
     tolerance = 1e-7 * alpha + 1e-13
 
     drifted = False
@@ -165,10 +176,10 @@ def _improve(
         candidates[best] = -1
 
         # The newcomer grows until its excess is gone. The others give way so as to stay at alpha.
+        for i in range(size):
+            overlap[i] = cross[i, best]
+        novelty = 1 - _solve(F, size, overlap, direction)  # its squared distance from their span
         while True:
-            for i in range(size):
-                overlap[i] = cross[i, best]
-            novelty = 1 - _solve(F, size, overlap, direction)  # its squared distance from their span
             independent = novelty > 1e-15 and size < len(atoms) - PADDING
             step, gone = excess / novelty if independent else _UNBOUNDED, -1
             for i in range(size):
@@ -191,7 +202,7 @@ def _improve(
                         cross[size, k] = _inner_product(table, tabulated, atom, candidates[k])
                 size += 1
                 break
-            _drop(F, size, int(gone), spare, direction)
+            novelty += _drop(F, size, int(gone), direction, overlap, current)
             size -= 1
             atoms[gone], values[gone], signs[gone] = atoms[size], values[size], signs[size]
             values[size] = 0.0

@@ -8,6 +8,9 @@ from bakeoff_plugins.numerics.distances import TIE, Indices, nearest_rows
 from bakeoff_plugins.numerics.validation import Floats
 
 _UNREACHED = 1e-8  # a unit on which the samples weigh less than this stays where it is
+# Units around a lone sample converge on it, until rounding decides between them. So each epoch adds back
+# this share of where they started.
+_TRACE = 1e-6
 
 
 def initial_weights(X: Floats, shape: tuple[int, int], rng: np.random.RandomState) -> Floats:
@@ -62,7 +65,7 @@ def train_batch(weights: Floats, X: Floats, sigma: float, learning_rate: float, 
     The samples must be in random order.
     """
     rows, columns, width = weights.shape
-    counted = np.column_stack([X, np.ones(len(X))])
+    counted, trace = np.column_stack([X, np.ones(len(X))]), _TRACE * weights
     for radius in radii((rows, columns), sigma, epochs):
         # A wide neighbourhood blurs where a sample lands and averages many of them. So while it is still
         # shrinking, a coarser lattice of units competes, for fewer samples.
@@ -76,17 +79,19 @@ def train_batch(weights: Floats, X: Floats, sigma: float, learning_rate: float, 
         rate = learning_rate * (mass > _UNREACHED)
         weights *= 1 - rate
         weights += sums * (rate / np.maximum(mass, _UNREACHED))
+        weights += trace
 
 
 def train_online(
     weights: Floats, X: Floats, sigma: float, learning_rate: float, epochs: int, rng: np.random.RandomState
 ) -> None:
     """Each sample in turn pulls its winner and the winner's neighbours, at a rate that falls to nothing."""
-    steps = epochs * len(X)
+    steps, trace = epochs * len(X), _TRACE * weights
     widths = radii((weights.shape[0], weights.shape[1]), sigma, steps).reshape(epochs, -1)
     rates = np.linspace(learning_rate, 0, steps, endpoint=False).reshape(epochs, -1)
     for epoch in range(epochs):
         _online_epoch(weights, X, rng.permutation(len(X)), widths[epoch], rates[epoch])
+        weights += trace
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")

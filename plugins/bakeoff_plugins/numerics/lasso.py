@@ -40,7 +40,7 @@ class Lasso:
         scratch = Scratch(
             np.zeros(piles, np.intp),
             np.zeros((slots, piles)),
-            np.zeros((5, max(slots, piles))),
+            np.zeros((4, max(slots, piles))),
             np.arange(slots),
         )
         step = len(targets) if tabulated else min(len(targets), max(_FACTOR_CELLS // slots**2, 1))
