@@ -26,7 +26,7 @@ def _similarities(x: Floats, y: Floats, window: tuple[int, ...], peak: float) ->
     offset = x.mean()  # variances from raw moments would drown in a large offset
     x, y = x - offset, y - offset
     mean_x, mean_y, squares, products = (_window_means(v, window) for v in (x, y, x * x + y * y, x * y))
-    size = np.prod(window)
+    size = int(np.prod(window))
     unbiased = size / max(size - 1, 1)
     variances = unbiased * (squares - mean_x**2 - mean_y**2)
     covariance = unbiased * (products - mean_x * mean_y)

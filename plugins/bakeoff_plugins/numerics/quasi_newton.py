@@ -13,12 +13,14 @@ from numpy.typing import NDArray
 
 from bakeoff_plugins.numerics.separation import Solution
 from bakeoff_plugins.numerics.validation import Floats
+from bakeoff_plugins.numerics.whitening import White
 
 MEMORY = 10
 LEAST_CURVATURE = 0.01
 LONGEST_STEP = 0.5
 TRIES = 6
 ROUGH_TOL = 1e-3
+SINGLE_PRECISION_TOL = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,11 @@ class Slope:
     gradient: Floats  # E[f(y_i) y_j] - I
     curvatures: Floats  # E[f'(y_i) y_j^2]
     switched: bool = False  # some output has just changed its f, so earlier slopes are of another surface
+
+    @property
+    def steepness(self) -> float:
+        """The largest gradient, discounted where a very sparse source lets a rounding error tilt it."""
+        return float((np.abs(self.gradient) / np.maximum(1, self.curvatures / 10)).max())
 
 
 class TailSwitch:
@@ -46,6 +53,11 @@ class TailSwitch:
         self.heavy ^= changed
         self._changes += changed
         return bool(changed.any())
+
+
+def precise_enough(white: White, tol: float) -> White:
+    """The signals, in double precision if a gradient as small as `tol` would be lost in single."""
+    return white.astype("float64") if tol < SINGLE_PRECISION_TOL else white
 
 
 def _newton_step(gradient: Floats, curvatures: Floats) -> Floats:
@@ -72,20 +84,20 @@ def descend(slope_at: Callable[[Floats], Slope], start: Floats, max_iter: int, t
     """Step until no entry of the relative gradient exceeds `tol`."""
     here, iterations = slope_at(start), 0
     memory: deque[tuple[Floats, Floats, float]] = deque(maxlen=MEMORY)
-    while np.abs(here.gradient).max() >= tol and iterations < max_iter:
+    while here.steepness >= tol and iterations < max_iter:
         iterations += 1
         step = _direction(here, memory)
-        step *= LONGEST_STEP / max(LONGEST_STEP, np.sqrt(np.vecdot(step, step).max()))
+        step *= LONGEST_STEP / np.sqrt(np.vecdot(step, step).max(initial=LONGEST_STEP**2))
         for attempt in range(TRIES):
             moved = step @ here.unmixing
             there = slope_at(here.unmixing + moved + step @ moved / 2)
             fall, rise = -np.vdot(here.gradient, step), np.vdot(there.gradient, step)
             if there.switched or rise <= 0.7 * fall or attempt == TRIES - 1:
                 break
-            step *= max(0.1, fall / (fall + rise))  # to where the slope, if linear, is zero
+            step *= max(0.1, float(fall / (fall + rise)))  # to where the slope, if linear, is zero
         if there.switched or fall + rise <= 0:
             memory.clear()
         else:
             memory.append((step, there.gradient - here.gradient, float(fall + rise)))
         here = there
-    return Solution(here.unmixing, max(iterations, 1), bool(np.abs(here.gradient).max() < tol))
+    return Solution(here.unmixing, max(iterations, 1), here.steepness < tol)

@@ -13,6 +13,7 @@ import bakeoff
 from bakeoff_plugins.numerics.centring import project
 from bakeoff_plugins.numerics.eigen import check_components, signs
 from bakeoff_plugins.numerics.projection import PICTURED, Projection, given_scores
+from bakeoff_plugins.numerics.threads import one_blas_thread
 from bakeoff_plugins.numerics.validation import Floats, check_count, check_positive, training_samples
 from bakeoff_plugins.numerics.whitening import White, whiten
 
@@ -70,7 +71,11 @@ class Separator(Projection, ABC):
         whitening = whiten(X, self.n_components)
         count = len(whitening.forward)
         self._check_size(count)
-        solution = self._separate(whitening.signals(X)) if count > 1 else Solution(np.eye(1))
+        solution = Solution(np.eye(1))
+        if count > 1:
+            white = whitening.signals(X)
+            with one_blas_thread():
+                solution = self._separate(white)
 
         unmixing = solution.unmixing / np.linalg.norm(solution.unmixing, axis=1, keepdims=True)
         mixing = whitening.backward @ np.linalg.inv(unmixing)

@@ -10,7 +10,7 @@ from bakeoff_plugins.numerics.whitening import White, power, scattered
 
 THINNING = 8
 LEAST_SAMPLES = 2000
-LEAST_PER_COMPONENT = 200
+LEAST_PER_COMPONENT = 80
 ROUGH_ITERATIONS = 100
 
 

@@ -10,10 +10,12 @@ from bakeoff_plugins.numerics.centring import centred_scatter, project
 from bakeoff_plugins.numerics.eigen import principal_axes
 from bakeoff_plugins.numerics.validation import Floats
 
-White = NDArray[np.float32]  # whitened signals, (components, samples)
+White = NDArray[np.floating]  # whitened signals, (components, samples)
 
 WEAK = 0.01  # noise is 20 dB or more below the mean eigenvalue
 STANDARD_ERRORS = 4
+CROSS_STANDARD_ERRORS = 6  # stricter, because there is such a test for every pair of components
+OPENING = 2**14  # samples; most sources give themselves away in these, which saves a pass over the rest
 SIX_DIGITS = 3e-6  # the relative error of numbers stored as text or in single precision
 GRID = 2.0**-12
 
@@ -36,12 +38,21 @@ def power(symmetric: Floats, exponent: float) -> Floats:
     return (vectors * values**exponent) @ vectors.T
 
 
-def _is_white_gaussian(signal: Floats) -> bool:
-    """Whether a standardised signal's skewness, kurtosis and first autocorrelations could all be chance."""
+def _is_noise(X: Floats, mean: Floats, axis: Floats, stronger: Floats) -> bool:
+    """Whether the signal along `axis` could be white, Gaussian and independent of the `stronger` ones.
+
+    All the axes are scaled to give unit variance. Each score is in standard errors, times sqrt(samples).
+    """
+    signal = project(X, mean, axis[None])[:, 0]
     count, squares = len(signal), signal * signal
-    scores = [squares @ signal / np.sqrt(6), (squares @ squares - 3 * count) / np.sqrt(24)]
+    scores = [squares @ signal / np.sqrt(6), (squares @ (squares - 6) + 3 * count) / np.sqrt(24)]
     scores += [signal[lag:] @ signal[:-lag] for lag in (1, 2, 3)]
-    return bool(np.abs(scores).max() < STANDARD_ERRORS * np.sqrt(count))
+    if np.abs(scores).max() >= STANDARD_ERRORS * np.sqrt(count):
+        return False
+    # A blend of a peaked and a flat source can have no kurtosis, but it has cumulants with other blends.
+    cubic = signal * (squares - 3)
+    cross_scores = stronger @ (cubic @ X - cubic.sum() * mean) / np.sqrt(6)
+    return bool(np.abs(cross_scores).max() < CROSS_STANDARD_ERRORS * np.sqrt(count))
 
 
 def _rounding_variances(X: Floats) -> Floats:
@@ -61,12 +72,12 @@ def count_sources(X: Floats, mean: Floats, axes: Floats, variances: Floats) -> i
     count, weak = len(variances), variances <= WEAK * variances.mean()
     if count == 1 or not weak[-1]:
         return count
-    rounding = axes**2 @ _rounding_variances(X)
+    rounding, scaled = axes**2 @ _rounding_variances(X), axes / np.sqrt(variances)[:, None]
+    parts = (X[:OPENING], X) if len(X) > 4 * OPENING else (X,)
     for last in np.flatnonzero(weak)[::-1]:
-        if variances[last] > 1.5 * rounding[last]:
-            signal = project(X, mean, axes[last, None] / np.sqrt(variances[last]))[:, 0]
-            if not _is_white_gaussian(signal):
-                break
+        is_rounding = variances[last] <= 1.5 * rounding[last]
+        if not (is_rounding or all(_is_noise(part, mean, scaled[last], scaled[:last]) for part in parts)):
+            break
         count -= 1
     return count
 

@@ -14,7 +14,7 @@ from bakeoff_plugins.numerics.whitening import White, blocks
 
 Nonlinearity = Callable[[White], White]  # overwrites y with g(y), and returns each row's sum of g'(y)
 
-ROUGH_TOL = 1e-5
+ROUGH_TOL = 1e-4
 PATIENCE = 20
 
 
@@ -103,7 +103,7 @@ class FastICA(Separator):
     exactly uncorrelated.
 
     n_components: a count, a share of the variance (below 1), or None to count the sources.
-    contrast: logcosh (general), exp (for very heavy tails or outliers) or cube (kurtosis).
+    contrast: logcosh (general), exp (least swayed by outliers) or cube (kurtosis).
     algorithm: symmetric finds all sources together; deflation one by one, handing on its errors.
     max_iter, tol: stop when no direction turns by more than tol, as 1 - cosine.
     random_state: seeds the starting rotation.

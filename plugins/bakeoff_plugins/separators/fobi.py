@@ -26,7 +26,7 @@ def gap_errors(white: White, values: Floats, rotation: Floats) -> Floats:
 
 
 class FOBI(Separator):
-    """Eigenvectors of the fourth moments: no iteration, but kurtoses must differ.
+    """Eigenvectors of the fourth moments: one pass, but kurtoses must differ.
 
     The quickest separator and the roughest. It cannot part sources of equal kurtosis, and warns when
     two are too close to tell apart; `jade` uses all the fourth moments and has no such limit.
@@ -36,6 +36,9 @@ class FOBI(Separator):
 
     def __init__(self, n_components: float | None = None):
         self.n_components = n_components
+
+    def _check_size(self, count: int) -> None:
+        """No size is too large: it costs no more than the whitening."""
 
     def _separate(self, white: White) -> Solution:
         values, vectors = descending_eigh(fourth_moment(white))

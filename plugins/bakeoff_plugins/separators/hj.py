@@ -2,14 +2,17 @@
 
 W has a zero diagonal and moves by E[f(y_i) y_j], so it rests where all those products vanish. Here the
 moves are made on (I + W)^-1, whose rows may be rescaled freely: that has the same resting points, and
-unlike W itself it stays finite when an output passes from one source to another.
+unlike W itself it stays finite when an output passes from one source to another. Scaling each pair's move by
+its curvature, in place of a learning rate, brings the network to rest in tens of steps.
 """
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
 
 import bakeoff
 from bakeoff_plugins.numerics.moments import cube, fourth_moment, output_moments, tanh
-from bakeoff_plugins.numerics.quasi_newton import ROUGH_TOL, Slope, TailSwitch, descend
+from bakeoff_plugins.numerics.quasi_newton import ROUGH_TOL, Slope, TailSwitch, descend, precise_enough
 from bakeoff_plugins.numerics.separation import Separator, Solution, check_stopping
 from bakeoff_plugins.numerics.validation import Floats
 from bakeoff_plugins.numerics.warm_start import coarse_to_fine
@@ -56,7 +59,16 @@ class HeraultJutten(Separator):
     def _separate(self, white: White) -> Solution:
         # A blend of a peaked and a flat source can be a false resting point. These axes tell the two apart.
         start = np.linalg.eigh(fourth_moment(white))[1].T
-        return coarse_to_fine(settle, white, start, self.max_iter, self.tol, ROUGH_TOL)
+        return coarse_to_fine(
+            settle, precise_enough(white, self.tol), start, self.max_iter, self.tol, ROUGH_TOL
+        )
+
+    def network(self) -> tuple[NDArray[np.intp], Floats]:
+        """The channel that feeds each output, and the feedback weights W between the outputs."""
+        strengths = np.log(np.abs(self.mixing_.T) + np.finfo(np.float64).tiny)
+        channels = linear_sum_assignment(strengths, maximize=True)[1]
+        heard = self.mixing_[channels]
+        return channels, heard / heard.diagonal() - np.eye(len(heard))
 
 
 @bakeoff.hookimpl

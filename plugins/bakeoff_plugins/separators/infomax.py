@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state
 
 import bakeoff
 from bakeoff_plugins.numerics.moments import output_moments, tanh
-from bakeoff_plugins.numerics.quasi_newton import ROUGH_TOL, Slope, TailSwitch, descend
+from bakeoff_plugins.numerics.quasi_newton import ROUGH_TOL, Slope, TailSwitch, descend, precise_enough
 from bakeoff_plugins.numerics.separation import Separator, Solution, check_stopping
 from bakeoff_plugins.numerics.validation import Floats, check_choice
 from bakeoff_plugins.numerics.warm_start import coarse_to_fine, nearest_rotation
@@ -78,7 +78,9 @@ class Infomax(Separator):
     def _separate(self, white: White) -> Solution:
         start = nearest_rotation(check_random_state(self.random_state).standard_normal((len(white),) * 2))
         solve = extended_infomax if self.extended else logistic_infomax
-        return coarse_to_fine(solve, white, start, self.max_iter, self.tol, ROUGH_TOL)
+        return coarse_to_fine(
+            solve, precise_enough(white, self.tol), start, self.max_iter, self.tol, ROUGH_TOL
+        )
 
 
 @bakeoff.hookimpl
