@@ -98,12 +98,17 @@ def svm_contests():
 def bp_contests():
     from sklearn.neural_network import MLPClassifier
 
-    # The quickest settings found that reach its best accuracy: 3 to 7 times faster than its defaults.
-    tuned = partial(
-        MLPClassifier, 256, "tanh", learning_rate_init=0.01, tol=1e-3, n_iter_no_change=3, random_state=0
-    )
-    for name in "ORL k=50", "digits", "letter":
-        yield contest("bp", name, 3, BP, {"MLPClassifier": tuned}, partial(as_accurate, name))
+    # The quickest settings found that reach its best accuracy: several times faster than its defaults.
+    tuned = partial(MLPClassifier, 256, "tanh", learning_rate_init=0.01, tol=1e-3, n_iter_no_change=3)
+
+    def seeded(make, name, seeds):
+        return np.array([labels(partial(make, random_state=seed), name) for seed in range(seeds)])
+
+    # On a small set the seed moves the accuracy by a point or two, so several are pooled.
+    for name, seeds in ("ORL k=50", 10), ("digits", 5), ("letter", 1):
+        ours, peer = (partial(seeded, make, name, seeds) for make in (BP, tuned))
+        title = f"{name}, {seeds} seeds" if seeds > 1 else name
+        yield Contest("bp", title, 3, ours, {"MLPClassifier": peer}, partial(as_accurate, name))
 
 
 def contests():

@@ -24,7 +24,7 @@ from bakeoff_plugins.numerics.validation import (
 )
 
 SOLVERS = {"adam": adam, "gdx": gdx}
-ROW_SUM = 24  # the mean sum of a scaled sample's absolute values
+ROW_SUM = 32  # the mean sum of a scaled sample's absolute values
 BIAS_INPUT = 4.0  # on few columns each cell is large, and biases fed by a 1 would lag behind
 GRID = 2**14  # steps in the size of a mean cell
 

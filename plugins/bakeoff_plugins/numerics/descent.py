@@ -39,7 +39,7 @@ class Lesson:
 
     def diverged(self, losses: list[float]) -> bool:
         """Whether training ended clearly worse than guessing, or blew up and never got far again."""
-        blew_up = max(losses) > 1 + 3 * max(1, 1 / self._range)
+        blew_up = max(losses) > 30 * max(1, 1 / self._range)  # a healthy start can overshoot tenfold
         return not losses[-1] < (0.5 if blew_up else 1 + 0.1 / self._range)
 
 

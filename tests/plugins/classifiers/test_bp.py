@@ -110,3 +110,9 @@ def test_too_few_epochs_are_reported(solver):
 def test_bad_parameters_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         BP(**bad).fit(train, y)
+
+
+def test_an_early_overshoot_on_contradictory_samples_is_not_divergence():
+    for seed in range(30):
+        random = np.random.default_rng(seed)
+        assert BP().fit(random.integers(0, 2, (15, 1)), random.integers(0, 3, 15)).converged_
