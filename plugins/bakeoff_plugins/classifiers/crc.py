@@ -69,8 +69,8 @@ def _condense(atoms: Floats) -> tuple[Floats, Floats]:
     averaging = np.full(count, 1 / count)
     if count <= width:
         return atoms, averaging
-    rotated = np.linalg.qr(np.column_stack([atoms, averaging]), mode="r")[:width]
-    return rotated[:, :-1], rotated[:, -1]
+    rotation, rotated = np.linalg.qr(atoms)
+    return rotated, averaging @ rotation
 
 
 def _ridge_coder(atoms: Floats, alpha: float) -> tuple[Floats, Floats]:
@@ -80,9 +80,9 @@ def _ridge_coder(atoms: Floats, alpha: float) -> tuple[Floats, Floats]:
         left, singular, right = np.linalg.svd(atoms, full_matrices=False)
         kept = singular > 1e-10 * singular[0]
         return right[kept].T * (singular[kept] / (singular[kept] ** 2 + alpha)), left[:, kept].T
-    if count <= width:
-        return atoms.T, np.linalg.inv(atoms @ atoms.T + alpha * np.eye(count))
-    return np.linalg.inv(atoms.T @ atoms + alpha * np.eye(width)), atoms.T
+    products = atoms @ atoms.T if count <= width else atoms.T @ atoms
+    inverse = np.asarray(np.linalg.inv(products + alpha * np.eye(len(products))), float)
+    return (atoms.T, inverse) if count <= width else (inverse, atoms.T)
 
 
 @bakeoff.hookimpl

@@ -9,6 +9,7 @@ from sklearn.utils import check_random_state
 
 import bakeoff
 from bakeoff_plugins.numerics import kohonen
+from bakeoff_plugins.numerics.centring import check_squarable
 from bakeoff_plugins.numerics.decisions import best_class, decision_values
 from bakeoff_plugins.numerics.distances import Anchors, Indices, nearest_rows, row_blocks, squared_norms
 from bakeoff_plugins.numerics.eigen import PrincipalBasis
@@ -82,6 +83,7 @@ class _Map(BaseEstimator):
         return rate
 
     def _train(self, X: Floats) -> None:
+        check_squarable(X)
         check_positive("sigma", self.sigma)
         check_count("epochs", self.epochs)
         shape, rate, rng = self._shape(len(X)), self._rate(), check_random_state(self.random_state)

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 import bakeoff
+from bakeoff_plugins.numerics.centring import check_squarable
 from bakeoff_plugins.numerics.decisions import best_class, decision_values
 from bakeoff_plugins.numerics.distances import TIE, Anchors, row_blocks, squared_norms
 from bakeoff_plugins.numerics.eigen import descending_eigh, numerical_rank
@@ -37,6 +38,7 @@ class NearestSubspace(ClassifierMixin, BaseEstimator):
         if self.n_components is not None:
             check_count("n_components", self.n_components, least=0 if self.center else 1)
         X, labels, self.classes_ = labelled_samples(self, X, y)
+        check_squarable(X)
         width = X.shape[1]
         # Subspaces of half the features or more cross each other, and one of all is at no distance at all.
         most = min((width - 1) // 2, 20) if self.n_components is None else min(self.n_components, width - 1)
@@ -66,13 +68,14 @@ class NearestSubspace(ClassifierMixin, BaseEstimator):
         X = new_samples(self, X)
         axes, means = np.vstack(self.bases_), Anchors(self.means_)
         offsets = np.concatenate([basis @ mean for basis, mean in zip(self.bases_, self.means_, strict=True)])
-        owners = np.repeat(np.eye(len(self.bases_)), [len(basis) for basis in self.bases_], axis=0)
+        sizes = np.array([len(basis) for basis in self.bases_])
+        spanning, starts = sizes > 0, np.cumsum(sizes) - sizes
         scores = np.empty((len(X), len(self.bases_)))
         for block in row_blocks(len(X), len(axes) + X.shape[1], X.shape[1]):
             samples = X[block] - self.origin_
             squared = means.squared_distances(samples)
             unit = squared.min(axis=1) + 1e-4 * squared_norms(samples)
-            squared -= (samples @ axes.T - offsets) ** 2 @ owners
+            squared[:, spanning] -= np.add.reduceat((samples @ axes.T - offsets) ** 2, starts[spanning], 1)
             scores[block] = -np.maximum(squared, 0) / np.where(unit > 0, unit, 1)[:, None]
         return scores
 

@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from bakeoff_plugins.numerics.distances import TIE, Indices
 from bakeoff_plugins.numerics.validation import Floats
 
 PADDING = 8
 _UNBOUNDED = 1e300  # fastmath assumes that nothing is infinite
-# For compiled callers only: without an entry from Python they compile sooner.
-_inner = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+# Compiles sooner than njit, since it builds no entry from Python.
+_inner = register_jitable(fastmath=True, error_model="numpy")
 
 
 class Problem(NamedTuple):
@@ -202,7 +203,7 @@ def _improve(
                         cross[size, k] = _inner_product(table, tabulated, atom, candidates[k])
                 size += 1
                 break
-            novelty += _drop(F, size, int(gone), direction, overlap, current)
+            novelty += _drop(F, size, gone, direction, overlap, current)
             size -= 1
             atoms[gone], values[gone], signs[gone] = atoms[size], values[size], signs[size]
             values[size] = 0.0

@@ -35,7 +35,9 @@ class RobustLasso:
         """The codes, whether each met the tolerance, and the iterations that each took."""
         codes = np.zeros((len(targets), len(self.atoms)))
         converged, iterations = np.zeros(len(targets), bool), np.zeros(len(targets), np.intp)
-        pending, code_state, pixel_state = np.arange(len(targets)), codes.copy(), np.zeros_like(targets)
+        pending: Indices = np.arange(len(targets))
+        code_state: Floats = np.zeros_like(codes)
+        pixel_state = np.zeros_like(targets)
         for iteration in range(1, self.max_iter + 1):
             # Each penalty's gradient times its step, taken implicitly.
             code_pull = np.clip(code_state, -self.code_step, self.code_step)
@@ -51,9 +53,8 @@ class RobustLasso:
             # Each target stops by itself, so its code does not depend on the batch.
             done = self._is_close(targets, x, (mirrored_z - fitted_z) / self.pixel_step)
             codes[pending], converged[pending], iterations[pending] = x, done, iteration
-            pending, targets, code_state, pixel_state = (
-                rows[~done] for rows in (pending, targets, code_state, pixel_state)
-            )
+            pending, targets = pending[~done], targets[~done]
+            code_state, pixel_state = code_state[~done], pixel_state[~done]
             if not len(pending):
                 break
         return codes, converged, iterations
