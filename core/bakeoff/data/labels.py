@@ -52,22 +52,32 @@ def merge_spellings(words: Sequence[str], counts: Any, where: str) -> tuple[list
     for key, word, count in zip(keys, words, counts, strict=True):
         groups[key][word] += count
     twins = {key: group.most_common() for key, group in groups.items() if len(group) > 1}
-    # Where a and A, b and B, c and C are all common, the case is the point.
-    letters = [
-        key
-        for key, (first, second, *_) in twins.items()
-        if len(key) == 1 and key.isalpha() and 4 * second[1] >= first[1]
-    ]
+    codes = [key for key, spellings in twins.items() if _case_may_matter(spellings)]
     notes = []
-    if len(letters) >= 3:
-        pairs = listed(("/".join(word for word, _ in twins.pop(key)) for key in letters), 3)
+    # Where a and A, b and B, c and C are all common, the case is the point.
+    if sum(len(key) == 1 for key in codes) >= 3:
+        codes += [key for key in twins if len(key) == 1 and key not in codes]
+        pairs = listed(("/".join(word for word, _ in twins.pop(key)) for key in codes), 3)
         notes.append(f"Capital and small letters are kept apart in {where}: {pairs}.")
+    elif codes:
+        found = " and ".join(f"{quoted(word)} ({count:,})" for word, count in twins[codes[0]])
+        raise InputError(
+            f"In {where}, {found} differ only in case, which in a code may or may not matter. "
+            "Spell them alike, or make them differ by more than case."
+        )
     changes = [
         f"{quoted(word)} as {quoted(group[0][0])}" for group in twins.values() for word, _ in group[1:]
     ]
     if changes:
         notes.append(f"In {where}, read {listed(changes, 3)}.")
     return [twins[key][0][0] if key in twins else word for key, word in zip(keys, words, strict=True)], notes
+
+
+def _case_may_matter(spellings: Sequence[tuple[str, int]]) -> bool:
+    """True for codes (Aa and aa, AaBb and aabb) whose second spelling is too common to be a slip."""
+    (first, most), (second, count), *_ = spellings
+    is_code = len(first) <= 2 or all(len(set(pair.lower())) == 1 for pair in re.findall("..?", first))
+    return is_code and first.lower() == second.lower() and 10 * count >= most and first.isalpha()
 
 
 def class_labels(words: Sequence[str], codes: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:

@@ -57,6 +57,8 @@ def test_letters_keep_their_case_where_it_is_the_point():
     ("source", "message"),
     [
         ((X, [1, 2]), "4 samples but 2 labels"),
+        ((X, ["AA", "Aa", "aa", "Aa"]), "differ only in case"),
+        ((X, ["AaBb", "aabb", "aabb", "AaBb"]), "differ only in case"),
         ((X, ["a", np.nan, "b", "b"]), "no label for sample 2"),
         ((X, pd.Series(["a", "a", None, "b"])), "no label for sample 3"),
         ((X, [0.1, 0.2, 0.3, 0.4]), "continuous"),
