@@ -1,6 +1,5 @@
 import warnings
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -8,12 +7,12 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import ThreadpoolController
 
 import bakeoff
 from bakeoff_plugins.numerics.descent import Lesson, adam, gdx
 from bakeoff_plugins.numerics.distances import row_blocks
 from bakeoff_plugins.numerics.network import ACTIVATIONS, Array, Network, forward
+from bakeoff_plugins.numerics.threads import one_blas_thread
 from bakeoff_plugins.numerics.validation import (
     Floats,
     check_choice,
@@ -74,7 +73,7 @@ class BP(ClassifierMixin, BaseEstimator):
         _initialise(network, lesson, random)
         start = network.weights.copy()
         # How BLAS divides a product among threads changes its rounding, which training would amplify.
-        with _thread_pools().limit(limits=1, user_api="blas"), np.errstate(all="ignore"):
+        with one_blas_thread(), np.errstate(all="ignore"):
             training = SOLVERS[self.solver](
                 network, lesson, self.learning_rate, self.epochs, self.tol, random
             )
@@ -135,9 +134,6 @@ class BP(ClassifierMixin, BaseEstimator):
         if len(names) not in (1, len(sizes)):
             raise ValueError(f"activation needs one name, or one for each of {len(sizes)} hidden layers")
         return sizes, names * len(sizes) if len(names) == 1 else names
-
-
-_thread_pools = cache(ThreadpoolController)  # finding the pools takes milliseconds
 
 
 def _initialise(network: Network, lesson: Lesson, random: np.random.Generator) -> None:
