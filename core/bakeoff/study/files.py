@@ -78,9 +78,9 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _is_built_in(name: Any) -> bool:
-    from bakeoff.data.built_in import DATASETS, RECORDINGS
+    from bakeoff.data import BUILT_IN
 
-    return isinstance(name, str) and name in (*DATASETS, *RECORDINGS)
+    return isinstance(name, str) and name in BUILT_IN
 
 
 def _locate(item: Any, folder: Path, may_be_built_in: bool) -> Any:

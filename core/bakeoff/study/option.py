@@ -28,7 +28,7 @@ class Option:
         parsed = [self._one(name, item) for item in self._items(given)]
         if not parsed:
             raise InputError(f"{spelled(name)} is empty: give it at least one value.")
-        return tuple(dict.fromkeys(parsed) if self.many == "list" else parsed)
+        return tuple(dict.fromkeys(parsed) if self.many == "list" and not self.offers else parsed)
 
     def _items(self, given: Any) -> Iterator[Any]:
         if self.many == "sources":

@@ -51,7 +51,8 @@ class Damager:
 
     @cached_property
     def _is_category(self) -> NDArray[np.bool_]:
-        return np.array([column.categories is not None for column in self.dataset.columns] or False)
+        columns = self.dataset.columns if self.dataset.kind == "table" else ()
+        return np.array([column.categories is not None for column in columns] or False)
 
     @cached_property
     def _power(self) -> float | Floats:

@@ -159,9 +159,9 @@ class Protocol:
     def describe(self, samples: Samples, made: list[list[Split]]) -> list[str]:
         """What was loaded, how it was split, and what guessing would score."""
         dataset, total = samples.dataset, len(samples)
-        counts = np.bincount(samples.codes)
+        counts = np.unique(samples.codes[: samples.given_train], return_counts=True)[1]
         shape = dataset.image_shape
-        what = counted(total, "image" if shape else "row")
+        what = counted(counts.sum(), "image" if shape else "row")
         what += (
             f" of {shape[1]}×{shape[0]}" if shape else f" of {counted(dataset.samples.shape[1], 'feature')}"
         )
@@ -177,7 +177,7 @@ class Protocol:
         commonest = np.bincount(samples.codes if self.pooled else samples.codes[train]).argmax()
         lines.append(f"Always guessing the commonest class would score {np.mean(tested == commonest):.1%}.")
         if unseen := np.setdiff1d(tested, samples.codes[train]).size if not self.pooled else 0:
-            lines.append(f"{counted(unseen, 'class', 'classes')} in the test part never appears in training.")
+            lines.append(f"{counted(unseen, 'class is', 'classes are')} tested but never trained on.")
         return [*lines, *self._twins(samples, made[0]), *dataset.notes]
 
     def _twins(self, samples: Samples, made: list[Split]) -> list[str]:
