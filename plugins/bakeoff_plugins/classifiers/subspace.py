@@ -1,14 +1,13 @@
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from numpy.typing import ArrayLike
 
 import bakeoff
 from bakeoff_plugins.numerics.centring import check_squarable
-from bakeoff_plugins.numerics.decisions import best_class, decision_values
 from bakeoff_plugins.numerics.distances import TIE, Anchors, row_blocks, squared_norms
 from bakeoff_plugins.numerics.eigen import descending_eigh, numerical_rank
+from bakeoff_plugins.numerics.representation import ScoringClassifier
 from bakeoff_plugins.numerics.validation import (
     Floats,
     check_choice,
@@ -18,7 +17,7 @@ from bakeoff_plugins.numerics.validation import (
 )
 
 
-class NearestSubspace(ClassifierMixin, BaseEstimator):
+class NearestSubspace(ScoringClassifier):
     """Nearest subspace: the class whose principal axes pass closest.
 
     Choose it where each class varies in a few ways of its own, as faces do with light and digits with
@@ -54,14 +53,6 @@ class NearestSubspace(ClassifierMixin, BaseEstimator):
                 members -= mean
             self.bases_.append(_leading_axes(members, most, rounding))
         return self
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        winners = best_class(self._scores(X))
-        return self.classes_[winners]
-
-    def decision_function(self, X: ArrayLike) -> Floats:
-        scores = self._scores(X)
-        return decision_values(scores, best_class(scores))
 
     def _scores(self, X: ArrayLike) -> Floats:
         """Minus the squared distance to each subspace, as a share of that to the nearest class mean."""

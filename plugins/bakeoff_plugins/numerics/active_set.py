@@ -5,19 +5,19 @@ so that loops may run on to a multiple of `PADDING`, and take four rows a pass: 
 the processor.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
-from numba.extending import register_jitable
 
 from bakeoff_plugins.numerics.distances import TIE, Indices
 from bakeoff_plugins.numerics.validation import Floats
 
 PADDING = 8
 _UNBOUNDED = 1e300  # fastmath assumes that nothing is infinite
-# Compiles sooner than njit, since it builds no entry from Python.
-_inner = register_jitable(fastmath=True, error_model="numpy")
+_MATH: dict[str, Any] = {"fastmath": True, "error_model": "numpy"}
+# For compiled callers only: with no entry from Python, these compile sooner.
+_inner = njit(**(_MATH | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}))
 
 
 class Problem(NamedTuple):
@@ -203,7 +203,7 @@ def _improve(
                         cross[size, k] = _inner_product(table, tabulated, atom, candidates[k])
                 size += 1
                 break
-            novelty += _drop(F, size, gone, direction, overlap, current)
+            novelty += _drop(F, size, int(gone), direction, overlap, current)
             size -= 1
             atoms[gone], values[gone], signs[gone] = atoms[size], values[size], signs[size]
             values[size] = 0.0
@@ -214,7 +214,7 @@ def _improve(
     return drifted or found > 0
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, **_MATH)
 def advance(
     problem: Problem,
     targets: Floats,

@@ -54,8 +54,10 @@ class Lasso:
             supports = Supports(sizes[block], atoms[block], values[block], signs[block], factors)
             residuals = targets[block].copy()
             pending = np.arange(len(residuals))
+            correlations = residuals if tabulated else np.empty((len(residuals), count))
             while len(pending):
-                correlations = residuals if tabulated else residuals[: len(pending)] @ self.atoms.T
+                if not tabulated:
+                    np.matmul(residuals[: len(pending)], self.atoms.T, out=correlations[: len(pending)])
                 left = advance(
                     problem,
                     targets[block],

@@ -69,15 +69,13 @@ class Dictionary:
         return np.maximum(squared_norms(targets) + changes, 0).T
 
 
-class RepresentationClassifier(ClassifierMixin, BaseEstimator):
-    """A subclass fits `dictionary_` and `classes_`, and says how samples are coded."""
+class ScoringClassifier(ClassifierMixin, BaseEstimator):
+    """Predicts the class with the highest score."""
 
-    rule: str
-    dictionary_: Dictionary
     classes_: NDArray[Any]
 
-    def _encode(self, X: Floats) -> tuple[Floats, Floats]:
-        """What the atoms have to explain of each sample, and the codes that do so."""
+    def _scores(self, X: ArrayLike) -> Floats:
+        """(samples, classes), of about unit size."""
         raise NotImplementedError
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
@@ -87,6 +85,17 @@ class RepresentationClassifier(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: ArrayLike) -> Floats:
         scores = self._scores(X)
         return decision_values(scores, best_class(scores))
+
+
+class RepresentationClassifier(ScoringClassifier):
+    """A subclass fits `dictionary_` and `classes_`, and says how samples are coded."""
+
+    rule: str
+    dictionary_: Dictionary
+
+    def _encode(self, X: Floats) -> tuple[Floats, Floats]:
+        """What the atoms have to explain of each sample, and the codes that do so."""
+        raise NotImplementedError
 
     def _encoded_blocks(self, X: ArrayLike) -> Iterator[tuple[Floats, Floats]]:
         X = new_samples(self, X)
