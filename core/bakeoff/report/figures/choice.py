@@ -1,0 +1,40 @@
+"""Which figures a comparison gets: that depends on what varied in it."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from bakeoff.picture import Picture
+from bakeoff.report.comparison import Comparison
+from bakeoff.report.figures.curves import curve_plots
+from bakeoff.report.figures.drawing import Drawing, Plot
+from bakeoff.report.figures.matrices import heatmap_plot, labels_plot
+from bakeoff.report.figures.ranks import rank_plots
+from bakeoff.report.figures.scores import score_plots
+from bakeoff.report.figures.sheets import sheet_plot
+from bakeoff.report.figures.signals import signals_plot
+from bakeoff.report.figures.times import time_plots
+
+_MOST_OF_A_KIND = 12
+_MOST_PICTURES = 36
+_PAINTERS: dict[str, Callable[[Picture], Plot]] = {
+    "heatmap": heatmap_plot,
+    "labels": labels_plot,
+    "images": sheet_plot,
+    "signals": signals_plot,
+}
+
+
+def choose_plots(comparison: Comparison) -> tuple[list[Plot], bool]:
+    """The plots, scores first, and whether there would have been more but for the caps."""
+    pictures = (_PAINTERS[p.kind](p) for p in comparison.pictures if p.kind in _PAINTERS)
+    sources: list[tuple[Iterator[Plot], int]] = [
+        *((kind(comparison), _MOST_OF_A_KIND) for kind in (rank_plots, curve_plots, score_plots, time_plots)),
+        (pictures, _MOST_PICTURES),
+    ]
+    plots = [plot for source, most in sources for plot in islice(source, most)]
+    return plots, any(next(source, None) for source, _ in sources)
+
+
+def picture_files(picture: Picture, stem: str) -> dict[str, bytes]:
+    """`STEM.png` and `STEM.pdf`."""
+    return Drawing(_PAINTERS[picture.kind](picture)).files(stem)

@@ -1,0 +1,101 @@
+"""One comparison's words and tables, cut to a size that a browser can hold."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from bakeoff.errors import counted
+from bakeoff.report import wording
+from bakeoff.report.comparison import Comparison
+from bakeoff.report.tables import Cell, Table, flat_table, tables
+
+MOST_LINES = 500
+_MOST_COLUMNS = 40
+_MOST_TABLES = 12
+_MOST_VERDICTS = 4
+_MOST_REMARKS = 50
+
+
+@dataclass(frozen=True)
+class ShownTable:
+    header: list[str]
+    body: list[list[Cell]]
+    stubs: int
+    caption: str
+
+
+def _shown(table: Table) -> ShownTable:
+    caption = table.caption.format(best="Bold", tied="†")
+    lines = table.body
+    if len(lines) > MOST_LINES:
+        # The winners, then their equals, must survive the cut.
+        def urgency(number: int) -> int:
+            return min({"best": 0, "tied": 1, "": 2}[cell.mark] for cell in table.body[number])
+
+        lines = [lines[number] for number in sorted(sorted(range(len(lines)), key=urgency)[:MOST_LINES])]
+        caption += (
+            f" Only {MOST_LINES} of {len(table.body):,} lines are shown, the marked ones before others."
+        )
+    if len(table.header) > _MOST_COLUMNS:
+        caption += f" Only the first {_MOST_COLUMNS} of {len(table.header):,} columns are shown."
+    body = [list(line[:_MOST_COLUMNS]) for line in lines]
+    return ShownTable(list(table.header[:_MOST_COLUMNS]), body, table.stubs, caption)
+
+
+class Section:
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self.outline = comparison.outline
+        made = tables(comparison)
+        self.tables = [_shown(table) for table in made[:_MOST_TABLES]]
+        self.tables_left_out = len(made) - len(self.tables)
+        remarks = wording.remarks(comparison)
+        self.remarks, self.remarks_left_out = remarks[:_MOST_REMARKS], len(remarks[_MOST_REMARKS:])
+        self.cautions = wording.cautions(comparison)
+        self._verdicts = wording.verdicts(comparison)
+
+    @cached_property
+    def every_row(self) -> ShownTable | None:
+        """The flat table with its p-values and times, unless that is the first table already."""
+        return None if "fit (s)" in self.tables[0].header else _shown(flat_table(self.comparison))
+
+    @property
+    def headlines(self) -> list[str]:
+        comparison = self.comparison
+        if len(self._verdicts) > _MOST_VERDICTS:
+            return [self._tally()]
+        if self._verdicts:
+            return self._verdicts
+        scored = [field.best for field in comparison.fields if field.best]
+        if not scored:
+            return ["No combination has a score."]
+        return [f"{wording.method_text(comparison, scored[0])} had no rival, so there is nothing to rank."]
+
+    @property
+    def further_verdicts(self) -> list[str]:
+        return self._verdicts[:MOST_LINES] if len(self._verdicts) > _MOST_VERDICTS else []
+
+    def _tally(self) -> str:
+        comparison = self.comparison
+        fields = [field for field in comparison.fields if field.best and field.best.mark]
+        marked = [row for field in fields for row in field.rows if row.mark]
+        names = {row: wording.method_text(comparison, row) for row in marked}
+        wins = Counter(names[row] for row in marked if row.mark == "best")
+        level = Counter(names[row] for row in marked if row.mark == "tied")
+        leader, *others = sorted(wins, key=lambda name: (-wins[name], -level[name]))
+        noun = (
+            "data sets" if set(comparison.varying).isdisjoint(self.outline.condition_axes) else "conditions"
+        )
+        text = f"Best most often: {leader}, in {wins[leader]:,} of {len(fields):,} {noun}"
+        text += (
+            f", and not distinguishable from the best in {level[leader]:,} more." if level[leader] else "."
+        )
+        if others:
+            text += f" Next: {', '.join(f'{name} in {wins[name]:,}' for name in others[:2])}."
+        return text + " Equal scores each count as best." * (wins.total() > len(fields))
+
+    @property
+    def losses(self) -> str:
+        lost = sum(row.status in ("failed", "timeout") for row in self.comparison.rows)
+        total = counted(len(self.comparison.rows), "row")
+        return f"{lost:,} of {total} failed or did not finish." if lost else ""
