@@ -17,7 +17,8 @@ PADDING = 8
 _UNBOUNDED = 1e300  # fastmath assumes that nothing is infinite
 _MATH: dict[str, Any] = {"fastmath": True, "error_model": "numpy"}
 # For compiled callers only: with no entry from Python, these compile sooner.
-_inner = njit(**(_MATH | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}))
+_NO_ENTRY: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_inner = njit(**_MATH, **_NO_ENTRY)
 
 
 class Problem(NamedTuple):

@@ -65,7 +65,7 @@ def train_batch(weights: Floats, X: Floats, sigma: float, learning_rate: float, 
     The samples must be in random order.
     """
     rows, columns, width = weights.shape
-    counted, trace = np.column_stack([X, np.ones(len(X))]), _TRACE * weights
+    trace = _TRACE * weights
     for radius in radii((rows, columns), sigma, epochs):
         # A wide neighbourhood blurs where a sample lands and averages many of them. So while it is still
         # shrinking, a coarser lattice of units competes, for fewer samples.
@@ -74,7 +74,8 @@ def train_batch(weights: Floats, X: Floats, sigma: float, learning_rate: float, 
         count = min(len(X), max(200, 8 * len(rivals))) if stride > 1 else len(X)
         winners = nearest_rows(X[:count], rivals)[:, 0]
         landed = sparse.csc_array((np.ones(count), winners, np.arange(count + 1)), shape=(len(rivals), count))
-        totals = spread(landed @ counted[:count], (rows, columns), radius, stride)
+        totals = np.column_stack([landed @ X[:count], np.bincount(winners, minlength=len(rivals))])
+        totals = spread(totals, (rows, columns), radius, stride)
         sums, mass = totals[..., :-1], totals[..., -1:]
         rate = learning_rate * (mass > _UNREACHED)
         weights *= 1 - rate
