@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from bakeoff.cli import comparisons, methods
+from bakeoff.cli import authoring, comparisons, methods
 from bakeoff.errors import InputError, MethodFailed
 
 
@@ -41,7 +41,7 @@ def bakeoff() -> None:
     """
 
 
-for command in (*comparisons.COMMANDS, *methods.COMMANDS):
+for command in (*comparisons.COMMANDS, *methods.COMMANDS, *authoring.COMMANDS):
     bakeoff.add_command(command)
 
 

@@ -1,105 +1,107 @@
 """The commands that describe methods."""
 
 import inspect
+from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from bakeoff.cli.options import complete_methods, given, options
-from bakeoff.cli.output import stdout_to_stderr
-from bakeoff.errors import InputError, nearest
-from bakeoff.registry.hooks import KINDS
+from bakeoff.errors import InputError
+from bakeoff.registry.hooks import KINDS, check_kind
 from bakeoff.study.model import Study
 from bakeoff.study.option import parse_options
 
 if TYPE_CHECKING:
-    from bakeoff.registry.discovery import Registry
+    from bakeoff.registry.discovery import Entry, Registry
     from bakeoff.registry.method import Method
 
 LISTED = (*KINDS, "preset")
+PATIENCE_S = 60  # with a plugin that may never return
 
 
-def registry_with(values: dict[str, Any]) -> "Registry":
-    from bakeoff.registry.discovery import Registry
-
-    return Registry(parse_options(Study, given(values)).plugin)
+def plugin_files(values: dict[str, Any]) -> tuple[Path, ...]:
+    return parse_options(Study, given(values)).plugin
 
 
-@click.command(
-    "list",
-    params=[
-        click.Argument(
-            ["kind"], required=False, shell_complete=lambda c, p, t: [k for k in LISTED if k.startswith(t)]
-        ),
-        *options(Study, only=["plugin"]),
-    ],
-)
+def complete_kinds(kinds: Sequence[str], ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    return [kind for kind in kinds if kind.startswith(typed)]
+
+
+@click.command("list", params=options(Study, only=["plugin"]))
+@click.argument("kind", required=False, shell_complete=partial(complete_kinds, LISTED))
 def list_methods(kind: str | None, **values: Any) -> None:
     """List the methods and presets, or those of one KIND."""
-    from bakeoff.registry.loading import BrokenPlugin
+    from bakeoff.registry.isolation import Isolated, Lost
     from bakeoff.report.formats import paragraph
 
-    if kind and (kind := kind.removesuffix("s")) not in LISTED:
-        raise InputError(f"There is no kind of method called {kind!r}. {nearest(kind, LISTED)}")
-    sections: dict[str, list[tuple[str, str]]] = {name: [] for name in (*LISTED, "")}
-    with stdout_to_stderr():
-        registry = registry_with(values)
-        for entry in registry.entries:
-            if kind and entry.kind not in (kind, ""):
+    kinds = (check_kind(kind, LISTED),) if kind else LISTED
+    sections: dict[str, list[tuple[str, str]]] = {name: [] for name in (*kinds, "")}
+    with Isolated(plugin_files(values), PATIENCE_S) as isolated:
+        for entry, name in isolated.entries():
+            if entry.kind not in sections:
                 continue
+            try:
+                about = isolated.call(_summary, entry)
+            except Lost as cause:
+                about = f"BROKEN: importing {entry.origin.module} {cause}"
             origin = entry.origin
             source = "" if origin.built_in else f"[{origin.file.name if origin.file else origin.package}] "
-            try:
-                about = (
-                    registry.preset_summary(entry) if entry.kind == "preset" else registry.load(entry).summary
-                )
-            except BrokenPlugin as cause:
-                about = f"BROKEN: {cause}"
-            if about or entry.kind != "preset":
-                sections[entry.kind].append((registry.name_of(entry), source + about))
+            if about or source or entry.kind != "preset":
+                sections[entry.kind].append((name, source + about))
     blocks = []
-    for name, lines in sections.items():
+    for heading, lines in sections.items():
         width = max((len(method) for method, _ in lines), default=0)
         listed = [paragraph(f"  {method:{width}}  {about}", " " * (width + 4)) for method, about in lines]
-        blocks += ["\n".join([f"{name.capitalize()}s" if name else "Broken plugins", *listed])] * bool(lines)
+        if listed:
+            blocks.append("\n".join([f"{heading.capitalize()}s" if heading else "Broken plugins", *listed]))
     click.echo("\n\n".join(blocks))
 
 
-@click.command(
-    params=[
-        click.Argument(["name"], shell_complete=partial(complete_methods, LISTED)),
-        *options(Study, only=["plugin"]),
-    ]
-)
+def _summary(registry: "Registry", entry: "Entry") -> str:
+    from bakeoff.registry.loading import BrokenPlugin
+
+    try:
+        return registry.preset_summary(entry) if entry.kind == "preset" else registry.load(entry).summary
+    except BrokenPlugin as cause:
+        return f"BROKEN: {cause}"
+
+
+@click.command(params=options(Study, only=["plugin"]))
+@click.argument("name", shell_complete=partial(complete_methods, LISTED))
 def show(name: str, **values: Any) -> None:
     """Describe a method, with its parameters, or print a preset."""
-    with stdout_to_stderr():
-        registry = registry_with(values)
-        entries = registry.matches(LISTED, name)
-        texts = [
-            registry.preset_text(entry)
-            if entry.kind == "preset"
-            else _described(registry.find([entry.kind], name))
-            for entry in entries
-        ] or [_described(registry.find(("classifier", "reducer", "separator", "metric"), name))]
+    from bakeoff.registry.isolation import Isolated, Lost
+
+    with Isolated(plugin_files(values), PATIENCE_S) as isolated:
+        try:
+            texts = isolated.call(_descriptions, name.partition(":")[0])
+        except Lost as cause:
+            raise InputError(f"Cannot show {name}: importing it {cause}.") from cause
     click.echo("\n\n".join(text.strip() for text in texts))
+
+
+def _descriptions(registry: "Registry", name: str) -> list[str]:
+    kinds = [kind for kind in LISTED if registry.matches([kind], name)]
+    return [
+        registry.preset_text(name) if kind == "preset" else _described(registry.find([kind], name))
+        for kind in kinds
+    ] or [_described(registry.find(KINDS, name))]
 
 
 def _described(method: "Method") -> str:
     origin = method.origin
-    source = (
-        f", from {origin.file.name if origin.file else f'{origin.package} {origin.version}'}"
-        if origin
-        else ""
-    )
-    lines = [f"{method.name}: a {method.kind}{source}".rstrip(), "", method.documentation, ""]
+    assert origin is not None
+    source = origin.file.name if origin.file else f"{origin.package} {origin.version}"
+    lines = [f"{method.name}: a {method.kind}, from {source}".rstrip(), ""]
+    lines += [method.documentation, ""] * bool(method.documentation)
     if method.kind == "metric":
         metric = method.target
         facts = [f"Scores {metric.on}; {metric.best} is best."]
-        facts += [f"Unit: {metric.unit}."] * bool(metric.unit) + [f"Needs {', '.join(metric.needs)}."] * bool(
-            metric.needs
-        )
+        facts += [f"Unit: {metric.unit}."] * bool(metric.unit)
+        facts += [f"Needs {', '.join(metric.needs)}."] * bool(metric.needs)
         return "\n".join([*lines, " ".join(facts)])
     if method.parameters:
         lines += [

@@ -7,13 +7,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import metadata, resources
+from itertools import count
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from bakeoff.errors import InputError, describe, nearest
 from bakeoff.registry.hooks import KINDS
-from bakeoff.registry.loading import BrokenPlugin, forget_files, import_file, import_module, offers
-from bakeoff.registry.method import NONE, Method, Origin, flaw
+from bakeoff.registry.loading import BrokenPlugin, contained, forget_files, import_file, import_module, offers
+from bakeoff.registry.method import NONE, Method, Origin, flaw, likeliest_kind
+
+_GROUP = re.compile(r"bakeoff(\.|$)")
 
 
 @dataclass(frozen=True)
@@ -30,56 +34,65 @@ class Entry:
         return f"{self.origin.package}/{self.name}"
 
 
-def _canonical(package: str) -> str:
+def canonical(package: str) -> str:
     return re.sub(r"[-_.]+", "-", package).lower()
+
+
+def rival_kinds(kind: str) -> tuple[str, ...]:
+    """The kinds that share a namespace with this one."""
+    transformers = ("reducer", "separator")
+    return transformers if kind in transformers else (kind,)
 
 
 def _installed() -> Iterator[Entry]:
     seen = set()
     for distribution in metadata.distributions():
         try:
-            points = [point for point in distribution.entry_points if point.group.startswith("bakeoff.")]
+            points = [point for point in distribution.entry_points if _GROUP.match(point.group)]
         except (TypeError, ValueError):  # another package's damaged metadata is not our failure
             continue
         if not points:
             continue
         about = distribution.metadata
-        if (package := _canonical(about["Name"] or "unnamed")) in seen:
+        if (package := canonical(about.get("Name") or "unnamed")) in seen:
             continue
         seen.add(package)
         for point in points:
             kind = point.group.removeprefix("bakeoff.")
-            origin = Origin(package, point.value.partition(":")[0].strip(), about["Version"])
+            origin = Origin(package, point.value.partition(":")[0].strip(), about.get("Version") or "")
             if kind in (*KINDS, "preset"):
                 yield Entry(kind, point.name, origin)
             else:
-                yield Entry(
-                    "", point.name, origin, f"{point.group} is no entry-point group. {nearest(kind, KINDS)}"
-                )
+                groups = nearest(point.group, [f"bakeoff.{kind}" for kind in KINDS])
+                yield Entry("", point.name, origin, f"{point.group} is no entry-point group. {groups}")
 
 
 class Registry:
     """The installed methods, and those of some plugin files."""
 
-    def __init__(self, files: Sequence[Path] = ()) -> None:
-        self.files = tuple({file.resolve(): file for file in files}.values())
+    def __init__(self, files: str | PathLike[str] | Sequence[str | PathLike[str]] = ()) -> None:
+        paths = map(Path, [files] if isinstance(files, str | PathLike) else files)
+        self.files = tuple({file.resolve(): file for file in paths}.values())
         self._offers: dict[tuple[Origin, str], dict[str, Any] | None] = {}
         self._methods: dict[Entry, Method] = {}
 
     @cached_property
     def entries(self) -> list[Entry]:
         """Built-ins first. Nothing installed is imported."""
-        if self.files:
-            forget_files()
-        from_files = [entry for file in self.files for entry in self._in_file(file)]
         installed = sorted(_installed(), key=lambda entry: (not entry.origin.built_in, entry.origin.package))
-        return [Entry("reducer", "none", Origin("bakeoff", "")), *installed, *from_files]
+        entries = [Entry("reducer", "none", Origin("bakeoff", "")), *installed]
+        if self.files:
+            forget_files(self.files)
+        for file in self.files:
+            entries += self._in_file(file, taken={canonical(entry.origin.package) for entry in entries})
+        return entries
 
-    def _in_file(self, file: Path) -> list[Entry]:
+    def _in_file(self, file: Path, taken: set[str]) -> list[Entry]:
         if not file.is_file():
             raise InputError(f"There is no plugin file {file}.")
-        twins = [other for other in self.files if other.stem == file.stem]
-        package = file.stem if twins[0] is file else f"{file.stem}-{twins.index(file) + 1}"
+        stem = re.sub(r"[^\w.-]", "_", file.stem)  # it must fit in a spec
+        names = (f"{stem}-{copy}" if copy > 1 else stem for copy in count(1))
+        package = next(name for name in names if canonical(name) not in taken)
         try:
             module = import_file(file)
             origin = Origin(package, module.__name__, file=file.resolve())
@@ -116,22 +129,23 @@ class Registry:
             self._methods[entry] = Method(kind, entry.name, offered[entry.name], origin)
         return self._methods[entry]
 
-    def matches(self, kinds: Sequence[str], name: str) -> list[Entry]:
-        """The entries that `NAME` or `PACKAGE/NAME` can mean. A built-in hides the others."""
+    def offering(self, name: str) -> list[Entry]:
+        """Every entry called `NAME` or `PACKAGE/NAME`."""
         package, _, bare = name.rpartition("/")
-        found = [
+        return [
             entry
             for entry in self.entries
-            if entry.kind in kinds
-            and entry.name == bare
-            and (not package or _canonical(package) == _canonical(entry.origin.package))
+            if entry.name == bare and (not package or canonical(package) == canonical(entry.origin.package))
         ]
+
+    def matches(self, kinds: Sequence[str], name: str) -> list[Entry]:
+        """The entries that a user's name can mean. A built-in hides the others."""
+        found = [entry for entry in self.offering(name) if entry.kind in kinds]
         return [entry for entry in found if entry.origin.built_in] or found
 
     def name_of(self, entry: Entry) -> str:
         """The shortest name that picks this entry."""
-        kinds = ("reducer", "separator") if entry.kind in ("reducer", "separator") else (entry.kind,)
-        rivals = {other.origin.package for other in self.matches(kinds, entry.name)}
+        rivals = {other.origin.package for other in self.matches(rival_kinds(entry.kind), entry.name)}
         return entry.name if rivals <= {entry.origin.package} else entry.full_name
 
     def names_in_files(self, kind: str) -> list[str]:
@@ -154,6 +168,8 @@ class Registry:
 
     def find(self, kinds: Sequence[str], name: str) -> Method:
         """The method of one of these kinds that a user's name means."""
+        if name.endswith(".py"):
+            raise InputError(f"{name} is a file, not a method's name. Write --plugin {name}.")
         if "." in name and "/" not in name:
             return self._dotted(kinds, name)
         entry = self.entry(kinds, name)
@@ -166,42 +182,48 @@ class Registry:
 
     def _dotted(self, kinds: Sequence[str], name: str) -> Method:
         module_name, _, attribute = name.rpartition(".")
-        in_files = {entry.origin.package: entry.origin.file for entry in self.entries if entry.origin.file}
+        in_files = {entry.origin.file.stem: entry.origin.file for entry in self.entries if entry.origin.file}
         try:
             module = import_module(module_name)
+            with contained(f"importing {name}", module_name):  # a lazy module may import only now
+                target = getattr(module, attribute, None)
         except BrokenPlugin as cause:
-            raise InputError(
-                f"Cannot use {name}: {cause}. Install it, or pass its file to --plugin."
-            ) from cause
-        if not hasattr(module, attribute):
+            missing = isinstance(cause.__cause__, ModuleNotFoundError)
+            advice = " Install it, or pass its file to --plugin." * missing
+            raise InputError(f"Cannot use {name}: {str(cause).rstrip('.')}.{advice}") from cause
+        if target is None:
             classes = [key for key in dir(module) if key[0].isupper()]
             raise InputError(f"{module_name} has no {attribute}. {nearest(attribute, classes)}")
-        target = getattr(module, attribute)
-        kind = next((kind for kind in kinds if not flaw(kind, target)), None)
-        if kind is None:
-            raise InputError(f"{name} {flaw(kinds[0], target)}.")
+        kind = likeliest_kind(target, kinds)
+        if fault := flaw(kind, target):
+            raise InputError(f"{name} {fault}.")
         top = module_name.partition(".")[0]
         if top == "__main__":
             return Method(kind, name, target)
         version = str(getattr(sys.modules[top], "__version__", ""))
         return Method(kind, name, target, Origin(top, module_name, version, in_files.get(top)))
 
-    def preset_text(self, entry: Entry) -> str:
-        """A preset's entry point names the package that holds NAME.toml. Raises BrokenPlugin."""
-        try:
-            file = resources.files(import_module(entry.origin.module)) / f"{entry.name}.toml"
-            return file.read_text(encoding="utf-8")
-        except (OSError, TypeError, ValueError) as error:
-            raise BrokenPlugin(describe(error)) from error
-
     def preset_summary(self, entry: Entry) -> str:
-        """The comment on its first line."""
-        first = self.preset_text(entry).partition("\n")[0]
+        """The comment on its first line. Raises BrokenPlugin."""
+        first = _read_preset(entry).partition("\n")[0]
         return first.removeprefix("#").strip() if first.startswith("#") else ""
 
-    def preset(self, name: str) -> dict[str, Any]:
+    def preset_text(self, name: str) -> str:
         entry = self.entry(("preset",), name)
         try:
-            return tomllib.loads(self.preset_text(entry))
-        except (BrokenPlugin, tomllib.TOMLDecodeError) as cause:
+            return _read_preset(entry)
+        except BrokenPlugin as cause:
             raise InputError(f"The preset {name}, from {entry.origin.package}, is broken: {cause}") from cause
+
+    def preset(self, name: str) -> dict[str, Any]:
+        return tomllib.loads(self.preset_text(name))
+
+
+def _read_preset(entry: Entry) -> str:
+    """A preset's entry point names the package that holds NAME.toml."""
+    try:
+        text = (resources.files(import_module(entry.origin.module)) / f"{entry.name}.toml").read_text("utf-8")
+        tomllib.loads(text)
+    except (OSError, TypeError, ValueError) as error:
+        raise BrokenPlugin(describe(error)) from error
+    return text

@@ -6,10 +6,19 @@ from typing import Literal
 
 import pluggy
 
+from bakeoff.errors import InputError, nearest
+
 KINDS = ("reducer", "separator", "classifier", "metric")
 
 hookspec = pluggy.HookspecMarker("bakeoff")
 hookimpl = pluggy.HookimplMarker("bakeoff")
+
+
+def check_kind(word: str, kinds: Sequence[str] = KINDS) -> str:
+    """The kind that a user's word means."""
+    if (kind := word.lower().removesuffix("s")) not in kinds:
+        raise InputError(f"There is no kind of method called {word!r}. {nearest(word, kinds)}")
+    return kind
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,16 @@
 
 import importlib
 import importlib.util
+import inspect
 import re
 import sys
-from collections.abc import Iterator, Mapping
+import traceback
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
+from itertools import chain, count
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import pluggy
 
@@ -16,15 +19,35 @@ from bakeoff.errors import describe, nearest
 from bakeoff.registry.hooks import KINDS, Hooks
 
 _NAME = re.compile(r"[A-Za-z_][\w-]*")
-_BESIDE_PLUGIN = "__bakeoff_plugin_folder__"
+_LOADED = "__bakeoff_loaded__"
+_ALIAS = "bakeoff_file_"
+
+_appended: set[str] = set()  # the folders that plugin files have added to the import path
+
+
+class _Loaded(NamedTuple):
+    """Marks a module that came in through a plugin file."""
+
+    folder: Path
+    source: bytes | None
 
 
 class BrokenPlugin(Exception):
     """Its text is the cause, worded for the plugin's author."""
 
 
+def line_at_fault(error: BaseException, packages: Collection[str]) -> str:
+    """The last line of these top-level packages that ran before the error, in brackets, if there is one."""
+    places = [
+        f" ({Path(frame.f_code.co_filename).name}, line {line})"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if str(frame.f_globals.get("__name__")).partition(".")[0] in packages
+    ]
+    return places[-1] if places else ""
+
+
 @contextmanager
-def _contained(what: str) -> Iterator[None]:
+def contained(what: str, module: str) -> Iterator[None]:
     try:
         with redirect_stdout(sys.stderr):
             yield
@@ -33,53 +56,71 @@ def _contained(what: str) -> Iterator[None]:
     except SystemExit as error:
         raise BrokenPlugin(f"{what} called sys.exit({error.code!r})") from error
     except BaseException as error:
-        raise BrokenPlugin(f"{what} raised {describe(error)}") from error
+        line = line_at_fault(error, [module.partition(".")[0]])
+        raise BrokenPlugin(f"{what} raised {describe(error)}{line}") from error
 
 
 def import_module(name: str) -> ModuleType:
-    with _contained(f"importing {name}"):
+    with contained(f"importing {name}", name):
         return importlib.import_module(name)
 
 
 def import_file(file: Path) -> ModuleType:
-    """Run a plugin file afresh, with the modules beside it, so that an edit always takes effect."""
-    folder = file.resolve().parent
-    name = file.stem
-    with _first_on_path(folder), _contained(f"importing {file.name}"):
-        taken = importlib.util.find_spec(name) if name.isidentifier() and name not in sys.modules else None
-        if (
-            not name.isidentifier()
-            or name in sys.modules
-            or (taken and taken.origin != str(folder / file.name))
-        ):
-            name = "bakeoff_file_" + re.sub(r"\W", "_", name)
-        spec = importlib.util.spec_from_file_location(name, folder / file.name)
-        if spec is None or spec.loader is None:
-            raise BrokenPlugin("a plugin file's name ends in .py")
+    """Run a plugin file, with the modules beside it. Call `forget_files` first, so that edits take effect."""
+    file = file.resolve()
+    if file.suffix != ".py":
+        raise BrokenPlugin("a plugin file's name ends in .py")
+    name = _module_name(file)
+    if name in sys.modules:  # a neighbour has imported it, or it is as it was last time
+        return sys.modules[name]
+    # A file called picard.py must still be able to import the real one.
+    with _on_path(file.parent, first=name == file.stem), contained(f"importing {file.name}", name):
+        spec = importlib.util.spec_from_file_location(name, file)
+        assert spec is not None
         before = set(sys.modules)
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
         try:
             # From source: cached bytecode misses an edit of the same length within the same second.
-            exec(compile(file.read_bytes(), str(spec.origin), "exec"), vars(module))
+            exec(compile(file.read_bytes(), str(file), "exec"), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
         finally:
-            for new in modules_beside(folder):
-                if new.__name__ not in before or new is module:
-                    setattr(new, _BESIDE_PLUGIN, True)
+            for new in modules_beside(file.parent):
+                if new.__name__ not in before:
+                    setattr(new, _LOADED, _Loaded(file.parent, _source(new)))
     return module
 
 
+def _module_name(file: Path) -> str:
+    """The file's stem, under which a saved model will look for it, unless that is another module's name."""
+    stem = re.sub(r"\W", "_", file.stem)
+    for name in chain([file.stem], (f"{_ALIAS}{stem}{'_' * copy}" for copy in count())):
+        if name in sys.modules:
+            if hasattr(sys.modules[name], _LOADED) and sys.modules[name].__file__ == str(file):
+                break
+        elif name.isidentifier():
+            found = importlib.util.find_spec(name)
+            if not (found and found.origin) or Path(found.origin).resolve() == file:
+                break
+    return name
+
+
 @contextmanager
-def _first_on_path(folder: Path) -> Iterator[None]:
+def _on_path(folder: Path, *, first: bool) -> Iterator[None]:
     wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    sys.path.insert(0, str(folder))
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))  # stays, for imports inside fit()
+        _appended.add(str(folder))
+    if first:
+        sys.path.insert(0, str(folder))
     importlib.invalidate_caches()
     try:
         yield
     finally:
         sys.dont_write_bytecode = wrote_bytecode
-        sys.path.remove(str(folder))
-        if str(folder) not in sys.path:
-            sys.path.append(str(folder))  # for imports inside fit()
+        if first:
+            sys.path.remove(str(folder))
 
 
 def modules_beside(folder: Path) -> list[ModuleType]:
@@ -89,16 +130,35 @@ def modules_beside(folder: Path) -> list[ModuleType]:
         file = getattr(module, "__dict__", {}).get("__file__")
         if isinstance(file, str) and file.startswith(str(folder)) and Path(file).is_relative_to(folder):
             top = Path(file).relative_to(folder).parts[0].removesuffix(".py")
-            if top == name.partition(".")[0] or name.startswith("bakeoff_file_"):
+            if top == name.partition(".")[0] or name.startswith(_ALIAS):
                 found.append(module)
     return found
 
 
-def forget_files() -> None:
-    """Drop every module that came in through a plugin file."""
-    for name, module in list(sys.modules.items()):
-        if getattr(module, "__dict__", {}).get(_BESIDE_PLUGIN):
-            del sys.modules[name]
+def _source(module: ModuleType) -> bytes | None:
+    file = Path(str(module.__file__))
+    return file.read_bytes() if file.is_file() else None
+
+
+def forget_files(wanted: Collection[Path]) -> None:
+    """Drop the modules that came in through plugin files, unless they are unedited and in use again.
+
+    Those stay, because an estimator can be pickled only while its class is the one that its module holds.
+    """
+    loaded = {
+        name: (module, vars(module)[_LOADED])
+        for name, module in list(sys.modules.items())
+        if _LOADED in getattr(module, "__dict__", {})
+    }
+    folders = {file.resolve().parent for file in wanted}
+    if all(state.folder in folders and state.source == _source(module) for module, state in loaded.values()):
+        return
+    for name, (_, state) in loaded.items():
+        del sys.modules[name]
+        # Left on the path, it would lend its modules to the plugins of another folder.
+        if state.folder not in folders and str(state.folder) in _appended:
+            _appended.remove(str(state.folder))
+            sys.path[:] = [entry for entry in sys.path if entry != str(state.folder)]
 
 
 def offers(module: ModuleType, kind: str) -> dict[str, Any] | None:
@@ -106,7 +166,7 @@ def offers(module: ModuleType, kind: str) -> dict[str, Any] | None:
     # A manager for each module: one plugin's fault or name cannot reach another's.
     manager = pluggy.PluginManager("bakeoff")
     manager.add_hookspecs(Hooks)
-    with _contained(f"registering {module.__name__}"):
+    with contained(f"registering {module.__name__}", module.__name__):
         try:
             manager.register(module)
         except pluggy.PluginValidationError as error:
@@ -116,10 +176,11 @@ def offers(module: ModuleType, kind: str) -> dict[str, Any] | None:
             raise BrokenPlugin(f"there is no hook called {hook.name}(). {nearest(hook.name, KINDS)}")
     hook = getattr(manager.hook, kind)
     if not hook.get_hookimpls():
-        if getattr(getattr(module, kind, None), "__module__", None) == module.__name__:
+        function = vars(module).get(kind)
+        if inspect.isfunction(function) and not inspect.signature(function).parameters:
             raise BrokenPlugin(f"{kind}() needs the decorator @bakeoff.hookimpl")
         return None
-    with _contained(f"{kind}()"):
+    with contained(f"{kind}()", module.__name__):
         returned = next(iter(hook()), None)
     if not isinstance(returned, Mapping):
         raise BrokenPlugin(

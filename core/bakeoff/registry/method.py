@@ -1,8 +1,9 @@
 """A method, wherever it came from, and what its constructor says about it."""
 
 import inspect
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -36,10 +37,10 @@ class Method:
 
     @cached_property
     def identity(self) -> str:
-        """Equal for two mentions of one method."""
+        """Equal for two mentions of one method. One name may be both a reducer and a classifier."""
         if self.origin is None:
-            return f"{self.name}@{id(self.target)}"
-        return f"{self.origin.package}/{self.name}"
+            return f"{self.kind} {self.name}@{id(self.target)}"
+        return f"{self.kind} {self.origin.package}/{self.name}"
 
     @cached_property
     def _signature(self) -> list[inspect.Parameter]:
@@ -74,6 +75,8 @@ class Method:
     @property
     def documentation(self) -> str:
         documented = self.target.function if isinstance(self.target, Metric) else self.target
+        if isinstance(documented, partial):
+            documented = documented.func
         return inspect.cleandoc(documented.__doc__ or "")
 
     @property
@@ -101,10 +104,22 @@ def flaw(kind: str, target: Any, *, may_be_object: bool = False) -> str | None:
             None if isinstance(target, Metric) else f"is {_described(target)}; wrap it in bakeoff.Metric(...)"
         )
     if not (isinstance(target, type) or may_be_object):
-        return f"is {_described(target)}; offer the class itself, with no brackets after it"
+        if hasattr(target, "fit"):
+            return f"is {_described(target)}; offer the class itself, with no brackets after it"
+        return f"is {_described(target)}, not a class with {' and '.join(_MUST_HAVE[kind])} methods"
     if missing := [name for name in _MUST_HAVE[kind] if not hasattr(target, name)]:
         return f"has no {' or '.join(missing)} method, which a {kind} needs"
     return None
+
+
+def likeliest_kind(target: Any, kinds: Sequence[str]) -> str:
+    """For a class or an object that no hook vouches for. k-means predicts too, but scores no classes."""
+    fitting = [kind for kind in kinds if not flaw(kind, target, may_be_object=True)]
+    if "classifier" in fitting and any(
+        hasattr(target, name) for name in ("predict_proba", "decision_function")
+    ):
+        return "classifier"
+    return next(iter(fitting), "classifier" if "classifier" in kinds else kinds[0])
 
 
 def _described(target: Any) -> str:

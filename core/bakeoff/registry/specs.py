@@ -79,8 +79,12 @@ def parse_specs(given: Iterable[Any], kinds: Sequence[str], registry: Registry) 
     return list(specs.values())
 
 
+def split_chain(text: str) -> list[str]:
+    return _JOIN.split(text.strip())
+
+
 def parse_spec(text: str, kinds: Sequence[str], registry: Registry) -> Spec:
-    parts = _JOIN.split(text.strip())
+    parts = split_chain(text)
     if len(parts) > 1 and "reducer" not in kinds:
         raise InputError(f"{text}: only reducers and separators chain with +. Give the reducers to -r.")
     return Spec(text.strip(), tuple(_parse_stage(part, kinds, registry) for part in parts))

@@ -1,0 +1,1 @@
+"""Conformance checks: whether a method keeps the contract that fair scores depend on."""

@@ -1,0 +1,1 @@
+"""What `bakeoff new` writes."""
