@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"\d+(\.\d+)?(e[+-]?\d+)?")
 
 @dataclass(slots=True, eq=False)
 class Summary:
-    """A row of the results. Only a row whose status is `ok` has scores: a partial mean is never shown."""
+    """A row of the results. It has scores only if all its splits finished: a partial mean is never shown."""
 
     index: int
     axes: Mapping[str, Any]
@@ -44,7 +44,7 @@ def summarise(index: int, row: Row, measured: Sequence[Measurement], outline: Ou
     messages = _distinct(sorted(measured, key=lambda m: m.status in ("ok", "running")), row.repeats)
     if unfinished:
         messages.insert(0, "the run has not finished")
-    if status in ("failed", "timeout"):
+    if status != "skipped" and splits < row.splits:
         messages.append(
             f"{splits:,} of {counted(row.splits, outline.counts, _plural(outline.counts))} finished"
         )
@@ -52,7 +52,7 @@ def summarise(index: int, row: Row, measured: Sequence[Measurement], outline: Ou
     means: dict[str, float | None] = {}
     spreads: dict[str, float | None] = {}
     for metric in outline.metrics:
-        scores = [m.scores.get(metric.name) for m in measured] if status == "ok" else [None]
+        scores = [m.scores.get(metric.name) for m in measured] if splits == row.splits else [None]
         means[metric.name], spreads[metric.name] = _mean_and_spread(scores)
     names = dict.fromkeys(name for m in measured for name in m.facts)
     facts = {name: merge_facts([m.facts[name] for m in measured if name in m.facts]) for name in names}

@@ -1,7 +1,7 @@
 """The metrics that a study names, and calling one safely."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,6 +60,19 @@ class Scorer:
             return None if math.isnan(score) else float(score)
         except (Exception, SystemExit) as error:
             raise MetricFault(f"the metric {self.name} failed: {describe(error)}") from error
+
+
+def score_each(
+    scorers: Iterable[Scorer], score: Callable[[Scorer], float | None]
+) -> tuple[dict[str, float | None], dict[str, MetricFault]]:
+    """The scores and the faults, by name. A faulty metric costs only its own column."""
+    scores, faults = {}, {}
+    for scorer in scorers:
+        try:
+            scores[scorer.name] = score(scorer)
+        except MetricFault as fault:
+            faults[scorer.name] = fault
+    return scores, faults
 
 
 def scorers(given: Iterable[Any], on: str, registry: Registry) -> list[Scorer]:

@@ -142,10 +142,17 @@ def test_a_metric_that_needs_scores_is_empty_where_there_are_none():
     assert "auc needs predict_proba or decision_function" in row["message"]
 
 
-def test_a_failing_metric_fails_its_rows_with_the_reason():
-    (row,) = classify("iris", metric={"mine": bakeoff.Metric(lambda t, e: 1 / 0)}, debug=False).rows
-    assert row["status"] == "failed"
-    assert "the metric mine failed: ZeroDivisionError" in row["message"]
+def test_a_faulty_metric_is_a_failure_that_costs_only_its_column():
+    def faulty(on):
+        return {"mine": bakeoff.Metric(lambda truth, estimate: 1 / 0, on=on)}
+
+    labels = classify("iris", metric=["errors", faulty("labels")], debug=False).rows[0]
+    signals = bakeoff.separate("waves", separator="fobi", metric=["psnr", faulty("signals")]).rows[0]
+    for row in (labels, signals):
+        assert (row["status"], row["mine"]) == ("failed", None)
+        assert row["message"].startswith("the metric mine failed: ZeroDivisionError")
+    assert labels["errors"] == classify("iris").rows[0]["errors"]
+    assert signals["psnr"] > 30
 
 
 def test_tuning_agrees_with_nested_grid_search(tmp_path):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from bakeoff.report.outline import Measurement, Row
 from bakeoff.report.summary import merge_facts
 from bakeoff.runner.work import Outcome
 from bakeoff.tasks.classify.trials import Case
-from bakeoff.tasks.metrics import MetricFault, Scorer
+from bakeoff.tasks.metrics import Scorer, score_each
 from bakeoff.tasks.plan import Record
 
 
@@ -80,19 +81,16 @@ class Scoreboard:
     def _scored(self, measurement: Measurement, answers: list[Answer]) -> Measurement:
         test = self.rows[measurement.row].test
         messages = list(dict.fromkeys(message for _, outcome in answers for message in outcome.messages))
-        try:
-            scores = {scorer.name: score(scorer, answers) for scorer in self.scorers}
-            by_fold = (
-                [score(self.scorers[0], [a]) for a in answers] if test == "t" and len(answers) > 1 else []
-            )
-        except MetricFault as fault:
-            if self.debug:
-                raise
-            return replace(measurement, status="failed", messages=(str(fault), *messages))
+        scores, faults = score_each(self.scorers, lambda scorer: score(scorer, answers))
+        if faults and self.debug:
+            raise next(iter(faults.values()))
+        messages[:0] = map(str, faults.values())
+        folds = answers if test == "t" and len(answers) > 1 else []
+        by_fold = [score_each(self.scorers[:1], partial(score, answers=[fold]))[0] for fold in folds]
 
         first = answers[0].outcome
         for scorer in self.scorers:
-            if scores[scorer.name] is None:
+            if scores.get(scorer.name, 0) is None:
                 lacks = "scores" in scorer.metric.needs and not any("scores" in name for name in first.arrays)
                 messages.append(
                     f"{scorer.name} {'needs predict_proba or decision_function' if lacks else 'is undefined'}"
@@ -108,10 +106,10 @@ class Scoreboard:
             ]
         return replace(
             measurement,
-            status="ok",
+            status="failed" if faults else "ok",
             messages=tuple(messages),
             scores=scores,
-            fold_scores=tuple(by_fold),
+            fold_scores=tuple(found.get(self.scorers[0].name) for found in by_fold),
             facts={
                 name: merge_facts([outcome.facts[name] for _, outcome in answers]) for name in first.facts
             },

@@ -13,10 +13,12 @@ from bakeoff.registry.method import Method
 from bakeoff.runner.walk import checked
 from bakeoff.runner.work import Flow, Outcome, Setting, Trial, derive_seed
 from bakeoff.tasks.metrics import Scorer
+from bakeoff.tasks.signal_scores import scored
 
 Floats = NDArray[np.float64]
 
 SHOWN = 5  # images of the first class whose reconstructions are kept
+CANNOT_REBUILD = "cannot reconstruct: it has no inverse_transform"
 
 # For (image, y, x, colour): the order of the axes, and how many of the leading ones count the vectors.
 _CUTS = {
@@ -114,14 +116,12 @@ class CompressTask:
             vectors = checked(reducer.inverse_transform(vectors), count, None if position else length)
             kept += _model_size(reducer, width, vectors.shape[1])
         images, rebuilt = at.images(), at.rebuilt(vectors)
-        scores = {scorer.name: scorer(images, rebuilt, peak=at.dataset.full_scale) for scorer in self.scorers}
-        facts = {"scores": scores, "components": flow.width, "stored": kept / (count * length)}
-        return Outcome(
-            facts=facts, arrays={"images": rebuilt[:SHOWN].astype(np.float32)} if at.is_first else {}
+        outcome = Outcome(
+            facts={"components": flow.width, "stored": kept / (count * length)},
+            arrays={"images": rebuilt[:SHOWN].astype(np.float32)} if at.is_first else {},
         )
-
-
-CANNOT_REBUILD = "cannot reconstruct: it has no inverse_transform"
+        peak = at.dataset.full_scale
+        return scored(outcome, self.scorers, lambda scorer: scorer(images, rebuilt, peak=peak))
 
 
 def _model_size(reducer: object, width: int, length: int) -> int:

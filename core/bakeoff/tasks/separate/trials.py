@@ -15,6 +15,7 @@ from bakeoff.runner.work import Flow, Outcome, Setting, Trial, derive_seed
 from bakeoff.tasks.metrics import Scorer
 from bakeoff.tasks.noise import Floats, mean_power, white_noise
 from bakeoff.tasks.separate.mixing import as_samples, matched, mixing_matrix
+from bakeoff.tasks.signal_scores import scored
 
 
 class Case(NamedTuple):
@@ -81,13 +82,13 @@ class SeparateTask:
         sources = self.sources.signals
         flat, table = matched(sources.reshape(len(sources), -1), np.ascontiguousarray(flow.probes[0]().T))
         estimates = flat.reshape(sources.shape)
-        scores = {scorer.name: self._score(scorer, estimates) for scorer in self.scorers}
         messages = (
             (f"gave {flow.width} outputs for {len(sources)} sources",) if flow.width < len(sources) else ()
         )
         kept: dict[str, Any] = {"estimates": estimates.astype(np.float32), "correlations": table}
         arrays = kept if self.cases[trial.case].repeat == 0 else {}
-        return Outcome(messages=messages, facts={"scores": scores, **convergence(flow)}, arrays=arrays)
+        outcome = Outcome(messages=messages, facts=convergence(flow), arrays=arrays)
+        return scored(outcome, self.scorers, lambda scorer: self._score(scorer, estimates))
 
     def _score(self, scorer: Scorer, estimates: Floats) -> float | None:
         sources = self.sources.signals
