@@ -1,7 +1,9 @@
 """The commands that run methods on data."""
 
+import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -59,8 +61,17 @@ def _finish(results: "Results", format: str, rows: Sequence[str] = (), columns: 
     click.get_current_context().exit(0 if results.ok else 1)
 
 
-def _compare(ask: Callable[[], Sequence["Request[Any]"]]) -> None:
+@contextmanager
+def _working() -> Iterator[None]:
+    if _FORK:
+        # A fork hangs if OpenMP has started its threads, say in a plugin's import. Workers set their own count.
+        os.environ["OMP_NUM_THREADS"] = "1"
     with stdout_to_stderr():
+        yield
+
+
+def _compare(ask: Callable[[], Sequence["Request[Any]"]]) -> None:
+    with _working():
         requests = ask()
         from bakeoff.session import compare
 
@@ -97,7 +108,7 @@ def separate(**values: Any) -> None:
 
 
 def _use_one(study: type[Study], values: dict[str, Any], function: str) -> None:
-    with stdout_to_stderr():
+    with _working():
         asked = _request(study, values)
         from bakeoff import session
 

@@ -1,5 +1,6 @@
 """Work as bytes, for workers that were not forked. A method that cannot travel fails only its own rows."""
 
+import importlib
 import io
 import pickle
 import sys
@@ -19,6 +20,7 @@ from bakeoff.registry.method import Method
 from bakeoff.runner.work import BadOutput, Work
 
 _hash_when_first_used = cache(package_hash)
+_plugin_folders: set[Path] = set()  # that this worker has met
 
 
 def methods_of(work: Work) -> set[Method]:
@@ -39,7 +41,7 @@ class _Parcel:
             raise BadOutput(f"cannot be sent to a worker: {self._content}")
         for source, expected in self._sources.items():
             if Path(source).is_absolute():
-                _forget_folder(Path(source), expected)
+                _enter_folder(Path(source))
             elif _hash_when_first_used(source) != expected:
                 raise BadOutput(
                     f"needs the same {source} on the worker as here: install it, then restart the worker"
@@ -53,15 +55,16 @@ class _Parcel:
         return getattr(self._method, name)
 
 
-@cache
-def _forget_folder(folder: Path, state: str) -> None:
-    """Make imports inside a plugin file's methods find its neighbours as they are now."""
+def _enter_folder(folder: Path) -> None:
+    """Make imports inside a plugin file's methods find its own neighbours, as they are now."""
     sys.dont_write_bytecode = True
-    for module in modules_beside(folder):
-        if module.__name__.partition(".")[0] not in ("bakeoff", "__main__"):
-            sys.modules.pop(module.__name__, None)
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+    _plugin_folders.add(folder)
+    for known in _plugin_folders:
+        for module in modules_beside(known):
+            if module.__name__.partition(".")[0] not in ("bakeoff", "__main__"):
+                sys.modules.pop(module.__name__, None)
+    sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
+    importlib.invalidate_caches()
 
 
 def _unimportable(method: Method) -> list[ModuleType]:

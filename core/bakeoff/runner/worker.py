@@ -35,6 +35,7 @@ def start(events: Connection, lifeline: Connection, parents_ends: Sequence[Conne
     with contextlib.suppress(OSError):
         os.dup2(2, 1)
     sys.stdout = sys.stderr
+    sys.dont_write_bytecode = True  # nothing is written beside a user's plugin
     import sklearn.base  # noqa: F401  (a spawned worker pays for this while its parent reads the data)
 
 

@@ -32,3 +32,9 @@ def faulty(tmp_path):
     """In a folder of its own, since every file beside a plugin counts as its code."""
     (tmp_path / "plugin").mkdir()
     return Path(shutil.copy(Path(__file__).with_name("faulty.py"), tmp_path / "plugin"))
+
+
+@pytest.fixture
+def no_page(monkeypatch):
+    """Skips the drawing, which takes longer than these small runs."""
+    monkeypatch.setattr("bakeoff.session.publish", lambda *_: None)
