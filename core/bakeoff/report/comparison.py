@@ -30,6 +30,7 @@ class Comparison:
     ):
         self.outline = outline
         self.pictures = pictures
+        self._values: dict[str, list[Any]] = {}
         self.measured: list[list[Measurement]] = [[] for _ in outline.rows]
         for measurement in sorted(measurements, key=lambda m: m.repeat):
             self.measured[measurement.row].append(measurement)
@@ -53,7 +54,9 @@ class Comparison:
         return tuple(axis for axis in self.axes if len(self.values(axis)) > 1)
 
     def values(self, axis: str) -> list[Any]:
-        return list(dict.fromkeys(row.axes[axis] for row in self.rows))
+        if axis not in self._values:
+            self._values[axis] = list(dict.fromkeys(row.axes[axis] for row in self.rows))
+        return self._values[axis]
 
     def merit(self, row: Summary) -> float | None:
         """The first metric's mean, signed so that more is better, and rounded so that equal counts tie."""
