@@ -1,9 +1,11 @@
 """python -m benchmarks [PART or METHOD ...]: prints Markdown tables. With no argument it runs everything."""
 
+import compileall
 import platform
 import sys
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 
 import numpy  # noqa: F401  (loads the BLAS that is described below)
 from loky import cpu_count
@@ -27,6 +29,9 @@ def main(names):
     parts = [PARTS[name] for name in names or PARTS if name in PARTS]
     if chosen := [name for name in names if name not in PARTS]:
         parts.append((methods.HEADER, partial(methods.methods, chosen)))
+    # As pip does when it installs. The peers have had it, and a checkout may not.
+    for folder in ("core", "plugins"):
+        compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=1)
     blas = next(pool for pool in threadpool_info() if pool["user_api"] == "blas")
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "scikit-learn", "numba"))
     print(f"{cpu_count()} cores, {blas['internal_api']} ({blas.get('architecture')}), ", end="")

@@ -1,7 +1,5 @@
 """The commands that run methods on data."""
 
-import os
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +9,7 @@ import click
 
 from bakeoff.cli.options import given, options
 from bakeoff.cli.output import stdout_to_stderr
+from bakeoff.cli.start_up import FORK, prepare_to_compute
 from bakeoff.study.model import (
     ClassifyStudy,
     CompressStudy,
@@ -28,8 +27,6 @@ if TYPE_CHECKING:
     from bakeoff.report.results import Results
     from bakeoff.study.request import Request
 
-# The command has imported everything and computed nothing, so a fork is safe and saves each worker a second.
-_FORK = sys.platform == "linux"
 _ONE_METHOD = ("no_share", "scheduler", "rows", "columns")
 
 
@@ -63,9 +60,7 @@ def _finish(results: "Results", format: str, rows: Sequence[str] = (), columns: 
 
 @contextmanager
 def _working() -> Iterator[None]:
-    if _FORK:
-        # A fork hangs if OpenMP has started its threads, say in a plugin's import. Workers set their own count.
-        os.environ["OMP_NUM_THREADS"] = "1"
+    prepare_to_compute()
     with stdout_to_stderr():
         yield
 
@@ -75,7 +70,7 @@ def _compare(ask: Callable[[], Sequence["Request[Any]"]]) -> None:
         requests = ask()
         from bakeoff.session import compare
 
-        results = compare(requests, fork=_FORK, illustrate=False)
+        results = compare(requests, fork=FORK, illustrate=False)
     _finish(results, requests[0].display.format)
 
 
@@ -112,7 +107,7 @@ def _use_one(study: type[Study], values: dict[str, Any], function: str) -> None:
         asked = _request(study, values)
         from bakeoff import session
 
-        listing: Listing = getattr(session, function)(asked, fork=_FORK)
+        listing: Listing = getattr(session, function)(asked, fork=FORK)
     _print(listing.table(asked.display.format), asked.display.format, listing.summary)
 
 

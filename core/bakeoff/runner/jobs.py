@@ -1,16 +1,16 @@
 """Cutting trials into jobs, and keeping track of one job until each of its trials has ended."""
 
 from bakeoff.runner.walk import grouped, nesting_width
-from bakeoff.runner.work import Began, Ended, Event, Job, Outcome, Status, Trial, Work
+from bakeoff.runner.work import Began, Branched, Ended, Event, Job, Outcome, Status, Trial, Work
 
-_JOBS_A_WORKER = 4  # fewer leave cores idle at the end
+JOBS_A_WORKER = 4  # fewer leave cores idle at the end
 _MOST_JOBS_A_WORKER = 100  # more cost the runner more than they balance
 
 
 def cut(work: Work, trials: Job, workers: int) -> list[Job]:
     """One job a case; with few cases one a branch, and with very many, several cases a job."""
     cases = list(grouped(trials, lambda trial: trial.case).values())
-    if workers > 1 and len(cases) < _JOBS_A_WORKER * workers:
+    if workers > 1 and len(cases) < JOBS_A_WORKER * workers:
 
         def branch(trial: Trial) -> object:
             """Chains that start differently share no fit."""
@@ -36,6 +36,9 @@ class Running:
         if isinstance(event, Began):
             self.began = event
             return None
+        if isinstance(event, Branched):
+            for trial in (trial for job in event.jobs for trial in job):
+                del self.open[trial]
         if isinstance(event, Ended):
             # A cluster runs a job again after losing its worker, so a trial may end twice.
             fresh = [trial for trial in event.trials if trial in self.open]

@@ -18,10 +18,10 @@ from bakeoff.errors import describe
 from bakeoff.registry.fingerprint import Fingerprints
 from bakeoff.runner import processes, worker
 from bakeoff.runner.guard import Guard
-from bakeoff.runner.jobs import Running, cut
+from bakeoff.runner.jobs import JOBS_A_WORKER, Running, cut
 from bakeoff.runner.shipping import methods_of, pack
 from bakeoff.runner.walk import Walker
-from bakeoff.runner.work import Began, Compiling, Event, Job, Status, Work
+from bakeoff.runner.work import Began, Branched, Compiling, Event, Job, Node, Status, Work
 
 Listener = Callable[[Event | None], None]  # None: nothing has happened for a moment
 
@@ -41,6 +41,8 @@ class _Seat:
     installed: Future[None]
     running: Running | None = None
     finished: Future[None] | None = None
+    start: Node | None = None
+    threads: int = 0
     deadline: float = math.inf
     paused_with: float = math.inf  # the seconds that were left when compiling began
 
@@ -54,14 +56,14 @@ class LocalPool:
         self.packed = None if fork else pack(work, code)
         self.sources = {} if fork else {k: v for m in methods_of(work) for k, v in code.sources(m).items()}
         self.seats: list[_Seat] = []
-        self.waiting: deque[Job] = deque()
+        self.waiting: deque[tuple[Job, Node | None]] = deque()
 
     def run(self, trials: Job, listen: Listener) -> None:
-        self.waiting.extend(cut(self.work, trials, self.cores))
-        size = min(self.cores, len(self.waiting))
+        self.waiting.extend((job, None) for job in cut(self.work, trials, self.cores))
+        ways = JOBS_A_WORKER * self.cores if len(self.waiting) < self.cores else 1
         try:
             while self.waiting or any(seat.running for seat in self.seats):
-                self._hand_out(size)
+                self._hand_out(ways)
                 self._attend(listen)
         finally:
             worker.inherited = None
@@ -71,24 +73,26 @@ class LocalPool:
                 else:
                     processes.keep(seat.worker)
 
-    def _hand_out(self, size: int) -> None:
-        while self.waiting:
-            seat = next((seat for seat in self.seats if not seat.running), None)
-            if seat is None and len(self.seats) == size:
-                return
-            seat = seat or self._new_seat(self.cores // size)
-            job = self.waiting.popleft()
+    def _hand_out(self, ways: int) -> None:
+        """The waiting jobs share the free cores, so processes times threads never exceeds them."""
+        while self.waiting and (
+            free := self.cores - sum(seat.threads for seat in self.seats if seat.running)
+        ):
+            seat = next((seat for seat in self.seats if not seat.running), None) or self._new_seat()
+            seat.threads = max(1, free // len(self.waiting))
+            job, seat.start = self.waiting.popleft()
             seat.running, seat.deadline = Running(job), math.inf
+            arguments = (job, seat.start, 1 if seat.start else ways, seat.threads)
             with contextlib.suppress(BrokenProcessPool):  # its closed pipe will tell
-                seat.finished = seat.worker.executor.submit(worker.run, job)
+                seat.finished = seat.worker.executor.submit(worker.run, *arguments)
 
-    def _new_seat(self, threads: int) -> _Seat:
+    def _new_seat(self) -> _Seat:
         if self.fork:
             worker.inherited = self.work
         new = processes.Worker(fork=True) if self.fork else processes.take(self.sources)
         self.seats.append(seat := _Seat(new, Future()))
         with contextlib.suppress(BrokenProcessPool):
-            seat.installed = new.executor.submit(worker.install, self.packed, threads, os.getcwd(), sys.path)
+            seat.installed = new.executor.submit(worker.install, self.packed, os.getcwd(), sys.path)
         return seat
 
     def _attend(self, listen: Listener) -> None:
@@ -126,7 +130,10 @@ class LocalPool:
         else:
             if isinstance(event, Began):
                 seat.deadline = time.monotonic() + self.timeout if event.limited else math.inf
-            if news := seat.running.admit(event):
+            news = seat.running.admit(event)
+            if isinstance(news, Branched):
+                self.waiting.extend((job, news.node) for job in news.jobs)
+            elif news:
                 listen(news)
 
     def _lose(self, seat: _Seat, listen: Listener, status: Status, cause: str = "") -> None:
@@ -135,5 +142,5 @@ class LocalPool:
         death = seat.worker.kill()
         ended, rest = seat.running.lose(status, cause or death)
         if rest:
-            self.waiting.appendleft(rest)
+            self.waiting.appendleft((rest, seat.start))
         listen(ended)

@@ -146,5 +146,22 @@ class Drew(NamedTuple):
     picture: Picture
 
 
-Event = Began | Compiling | Ended | Drew
 Job = Sequence[Trial]
+
+
+class Node(NamedTuple):
+    """A fitted stage's output, from which any worker can go on."""
+
+    flow: bytes
+    depth: int
+    width: int  # the stage's count of components
+
+
+class Branched(NamedTuple):
+    """These parts of the job are handed back, to run side by side."""
+
+    jobs: Sequence[Job]
+    node: Node
+
+
+Event = Began | Compiling | Ended | Drew | Branched

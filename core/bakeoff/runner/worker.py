@@ -7,12 +7,13 @@ import signal
 import sys
 import threading
 from collections.abc import Sequence
+from functools import lru_cache
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from bakeoff.runner.walk import Walker
-    from bakeoff.runner.work import Job, Work
+    from bakeoff.runner.work import Job, Node, Work
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
 
@@ -35,6 +36,7 @@ def start(events: Connection, lifeline: Connection, parents_ends: Sequence[Conne
     with contextlib.suppress(OSError):
         os.dup2(2, 1)
     sys.stdout = sys.stderr
+    os.environ.setdefault("NUMBA_NUM_THREADS", "1")  # numba refuses a change once its threads run
     sys.dont_write_bytecode = True  # nothing is written beside a user's plugin
     import sklearn.base  # noqa: F401  (a spawned worker pays for this while its parent reads the data)
 
@@ -59,28 +61,32 @@ def _die_with_parent(lifeline: Connection) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def install(packed: bytes | None, threads: int, folder: str, import_path: list[str]) -> None:
-    from threadpoolctl import threadpool_limits
-
+def install(packed: bytes | None, folder: str, import_path: list[str]) -> None:
     from bakeoff.runner.guard import Guard
     from bakeoff.runner.walk import Walker
 
     global _walker
     os.chdir(folder)
     sys.path[:] = import_path
-    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(threads)))  # for libraries that load later
-    os.environ.setdefault("NUMBA_NUM_THREADS", str(threads))  # numba refuses a change once its threads run
-    threadpool_limits(threads)
     work = inherited if packed is None else pickle.loads(packed)
     assert work is not None
     _walker = Walker(work, Guard(_events.send))
 
 
-def run(job: "Job") -> None:
+@lru_cache(maxsize=1)
+def _limit_threads(count: int) -> None:
+    from threadpoolctl import threadpool_limits
+
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(count)))  # for libraries that load later
+    threadpool_limits(count)
+
+
+def run(job: "Job", start: "Node | None", ways: int, threads: int) -> None:
     try:
         if _walker is None:
             raise RuntimeError("the worker did not receive its work")
-        _walker.walk(job)
+        _limit_threads(threads)
+        _walker.walk(job, start, ways)
     finally:
         with contextlib.suppress(OSError, ValueError):
             sys.stderr.flush()

@@ -22,6 +22,29 @@ def test_each_prefix_is_fitted_once_and_a_nested_reducer_at_its_largest_k(cli, f
     assert scores(alone) == scores(shared)
 
 
+@pytest.mark.skipif(os.cpu_count() < 2, reason="needs two cores")
+def test_one_splits_branches_use_every_core_without_fitting_their_stem_again(cli, faulty, trace):
+    study = (
+        "classify",
+        "wine",
+        "--plugin",
+        faulty,
+        "--repeats",
+        1,
+        "-r",
+        "leading",
+        "-k",
+        "3,9",
+        "--jobs",
+        2,
+    )
+    study += ("-c", "centroid:tag=1,2,3", "-c", "centroid:fault=segfault", "--format", "json")
+    rows = cli(*study, env=trace.env, status=1).rows
+    assert trace.lines("fit leading") == ["fit leading 9"]
+    assert len(trace.pids("fit centroid")) > 2
+    assert scores(rows) == scores(cli(*study, "--no-share", status=1).rows)
+
+
 def test_a_stateless_stage_is_computed_once_for_all_splits(cli, faulty, trace):
     study = ("classify", "digits", "--plugin", faulty, "-r", "squares+covpca", "-k", 9, "-c", "knn")
     study += ("--repeats", 4, "--noise", "none,5", "--format", "json", "--jobs", 1)
@@ -73,7 +96,7 @@ def test_the_api_keeps_its_workers_between_calls():
 
 @pytest.mark.skipif(os.cpu_count() < 2, reason="needs two cores")
 def test_processes_times_threads_stays_within_the_cores():
-    assert informed(jobs=2, repeats=10)[1] == 1
+    assert informed(jobs=2, repeats=2)[1] == 1
     assert informed(jobs=1, repeats=10)[1] == 1
     assert informed(jobs=2, repeats=1)[1] == 2
 

@@ -6,7 +6,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from bakeoff.registry.stage import Chain
-from bakeoff.runner.walk import checked
+from bakeoff.runner.stages import checked
 from bakeoff.runner.work import derive_seed
 from bakeoff.tasks.classify.samples import Samples
 

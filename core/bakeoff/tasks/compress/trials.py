@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from bakeoff.data import Dataset
 from bakeoff.registry.fingerprint import digest
 from bakeoff.registry.method import Method
-from bakeoff.runner.walk import checked
+from bakeoff.runner.stages import checked
 from bakeoff.runner.work import Flow, Outcome, Setting, Trial, derive_seed
 from bakeoff.tasks.metrics import Scorer
 from bakeoff.tasks.signal_scores import scored
@@ -116,6 +116,8 @@ class CompressTask:
             vectors = checked(reducer.inverse_transform(vectors), count, None if position else length)
             kept += _model_size(reducer, width, vectors.shape[1])
         images, rebuilt = at.images(), at.rebuilt(vectors)
+        if np.abs(rebuilt - images).max() <= 1e-11 * np.abs(images).max():
+            rebuilt = images  # lossless, and rounding error must not rank the reducers
         outcome = Outcome(
             facts={"components": flow.width, "stored": kept / (count * length)},
             arrays={"images": rebuilt[:SHOWN].astype(np.float32)} if at.is_first else {},
