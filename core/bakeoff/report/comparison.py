@@ -1,5 +1,6 @@
 """One comparison's rows, with the best of each field marked and tested."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ class Field:
     condition: dict[str, Any]  # `data` included
     rows: list[Summary]
     best: Summary | None
-    test: str  # that was made: "t", "mcnemar" or ""
+    test: str  # that was made: one of `Row.test`, or ""
 
 
 class Comparison:
@@ -59,10 +60,10 @@ class Comparison:
         return self._values[axis]
 
     def merit(self, row: Summary) -> float | None:
-        """The first metric's mean, signed so that more is better, and rounded so that equal counts tie."""
+        """The first metric's mean, signed so that more is better, and rounded so that rounding decides nothing."""
         metric = self.outline.metrics[0]
         mean = row.means[metric.name]
-        return None if mean is None else float(f"{mean:.13g}") * (1 if metric.best == "high" else -1)
+        return None if mean is None else float(f"{mean:.10g}") * (1 if metric.best == "high" else -1)
 
     def _judge(self, condition: dict[str, Any], rows: list[Summary]) -> Field:
         merits = {row: merit for row in rows if (merit := self.merit(row)) is not None}
@@ -71,8 +72,9 @@ class Comparison:
         best = max(merits, key=merits.__getitem__)
         ranked = list(merits)
         test = self._test(ranked, best) if len(ranked) > 1 else ""
-        for row in ranked if len(rows) > 1 else ():
-            if merits[row] == merits[best]:
+        for row in ranked if sum(row.status != "skipped" for row in rows) > 1 else ():
+            # With no test to say more, a lead too small to print is no lead.
+            if math.isclose(merits[row], merits[best], rel_tol=0 if test else 5e-5):
                 row.mark = "best"
             elif row.p_value is not None and row.p_value >= LEVEL:
                 row.mark = "tied"

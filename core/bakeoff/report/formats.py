@@ -37,22 +37,34 @@ def paragraph(text: str, indent: str = "") -> str:
 def _laid_out(table: Table, columns: Sequence[int], style: str, write: Callable[[Cell], str]) -> str:
     from tabulate import tabulate
 
-    return tabulate(
-        [[write(line[column]) for column in columns] for line in table.body],
-        [write(Cell(table.header[column])) for column in columns],
-        style,
-        disable_numparse=True,
-        colalign=["left" if column < table.stubs else "right" for column in columns],
+    header, *body = ([write(line[i]) for i in columns] for line in ([*map(Cell, table.header)], *table.body))
+    align = ["left" if column < table.stubs else "right" for column in columns]
+    if style == "pipe":
+        return tabulate(body, header, style, disable_numparse=True, colalign=align)
+    # tabulate pads a header by two more characters, which a terminal cannot spare. So it goes in as a line.
+    rule, top, *lines, _ = tabulate([header, *body], (), style, disable_numparse=True, colalign=align).split(
+        "\n"
     )
+    return "\n".join([top, rule, *lines])
+
+
+def _marked(table: Table) -> list[bool]:
+    """Which columns leave room for a mark. In a grid, all of them do."""
+    marked = [any(cell.mark for cell in column) for column in zip(*table.body, strict=True)]
+    return [i >= table.stubs for i in range(len(marked))] if sum(marked) > 1 else marked
 
 
 def _blocks(table: Table, width: int) -> Iterator[list[int]]:
     """The columns in as few runs as fit the width, each after the stubs."""
     from wcwidth import wcswidth
 
+    marked = _marked(table)
     widths = [
         2
-        + max(wcswidth(printable(title)) + 2, *(wcswidth(printable(line[i].text)) + 1 for line in table.body))
+        + max(
+            wcswidth(printable(title)) + marked[i],
+            *(wcswidth(printable(line[i].text)) + marked[i] for line in table.body),
+        )
         for i, title in enumerate(table.header)
     ]
     block = stubs = list(range(table.stubs))
@@ -66,22 +78,20 @@ def _blocks(table: Table, width: int) -> Iterator[list[int]]:
 
 def as_text(table: Table) -> str:
     blank = "\ue000"  # holds a mark's place, where tabulate would strip a space
-    marked = {i for line in table.body for i, cell in enumerate(line) if cell.mark}
-    if len(marked) > 1:
-        marked = set(range(table.stubs, len(table.header)))
+    marked = _marked(table)
     signs = {"best": "*", "tied": "~", "": blank}
     body = [
-        [Cell(cell.text + signs[cell.mark]) if i in marked else cell for i, cell in enumerate(line)]
+        [Cell(cell.text + signs[cell.mark]) if marked[i] else cell for i, cell in enumerate(line)]
         for line in table.body
     ]
-    header = [title + blank * (i in marked) for i, title in enumerate(table.header)]
+    header = [title + blank * marked[i] for i, title in enumerate(table.header)]
     signed = Table(header, body, table.stubs, "")
     blocks = [
         _laid_out(signed, block, "simple", lambda c: printable(c.text)) for block in _blocks(table, WIDTH)
     ]
     lines = "\n\n".join(blocks).replace(blank, " ").split("\n")
-    caption = [paragraph(table.caption.format(best="*", tied="~"))] if table.caption else []
-    return "\n".join([line.rstrip() for line in lines] + caption)
+    caption = table.caption.replace(" {best}", "\0{best}").format(best="*", tied="~").split("\0")
+    return "\n".join([*(line.rstrip() for line in lines), *map(paragraph, filter(None, caption))])
 
 
 def markdown_text(text: str) -> str:

@@ -23,7 +23,7 @@ class Row:
     axes: Mapping[str, Any]
     repeats: int
     splits: int
-    test: str = ""  # "t", "mcnemar", or none
+    test: str = ""  # "t" (corrected for overlap), "mcnemar", or none
     tested: float = 0.0  # test samples in a split
     trained: float = 0.0
 

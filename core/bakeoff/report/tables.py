@@ -14,6 +14,7 @@ from bakeoff.report.summary import Summary
 
 _MOST_LINES_UNPIVOTED = 40
 _MOST_COLUMNS = 12
+_MOST_CHARACTERS = 84  # of scores on a line; beyond it, another axis goes across if one can
 
 
 @dataclass(frozen=True)
@@ -67,14 +68,16 @@ def _default_columns(comparison: Comparison, rows: Sequence[str]) -> list[str]:
     outline = comparison.outline
     if not rows and "classifier" not in outline.method_axes and len(comparison.rows) <= _MOST_LINES_UNPIVOTED:
         return []
+    full: list[tuple[bool, int, str]] = []
     for axis in dict.fromkeys((outline.method_axes[-1], *outline.condition_axes[::-1], *comparison.axes)):
         if axis in comparison.varying and axis not in rows:
             others = [other for other in comparison.varying if other != axis]
             lines = len({_key(row, others) for row in comparison.rows})
             width = len(comparison.values(axis))
             if lines > 1 and width <= _MOST_COLUMNS and len(comparison.rows) >= 0.75 * lines * width:
-                return [axis]
-    return []
+                characters = sum(2 + max(11, len(str(value))) for value in comparison.values(axis))
+                full.append((characters > _MOST_CHARACTERS, len(full), axis))
+    return [min(full)[2]] if full else []
 
 
 def _key(row: Summary, axes: Sequence[str]) -> tuple[Any, ...]:

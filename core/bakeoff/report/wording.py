@@ -87,12 +87,14 @@ def _verdict(comparison: Comparison, field: Field, best: Summary) -> str:
     rivals = [row for row in field.rows if row is not best and comparison.merit(row) is not None]
     level = sum(bool(row.mark) for row in rivals)
     if not field.test:
-        return text + (f" {counted(level, 'other')} scored the same." if level else "")
+        return text + (f" {counted(level, 'other')} scored as well." if level else "")
     if len(rivals) == 1:
         outcome = "cannot be told apart from it" if level else "is significantly worse"
         return f"{text} {method_text(comparison, rivals[0])} {outcome}."
     if not level:
         return f"{text} All {len(rivals):,} others are significantly worse."
+    if level == len(rivals):
+        return f"{text} None of the {len(rivals):,} others can be told apart from it."
     return f"{text} {level:,} of the {len(rivals):,} others cannot be told apart from it."
 
 

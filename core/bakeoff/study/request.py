@@ -46,6 +46,8 @@ def request(kind: type[S], given: Mapping[str, Any], name: str = "") -> Request[
             "--timeout: Dask cannot kill a fit" if execution.timeout else "--debug, which runs in one process"
         )
         raise InputError(f"--scheduler cannot go with {reason}.")
+    if execution.debug and execution.timeout:
+        raise InputError("--timeout cannot go with --debug, which has no worker to stop.")
     registry = Registry(study.plugin)
     explicit = {key for key, value in given.items() if value is not None}
     study, hints = _with_presets(study, explicit, registry)

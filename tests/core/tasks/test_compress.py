@@ -47,7 +47,7 @@ def test_scores_pool_the_error_over_each_class(folder, unit):
 @pytest.mark.parametrize("unit", VECTORS)
 def test_colour_images_come_back_whole_at_full_rank(unit):
     data = np.random.default_rng(1).random((5, 4, 3, 3)), np.zeros(5, int)
-    assert bakeoff.compress(data, reducer="svdpca", unit=unit, k=99).rows[0]["psnr"] > 200
+    assert bakeoff.compress(data, reducer="svdpca", unit=unit, k=99).rows[0]["psnr"] == np.inf
 
 
 def test_the_command_skips_what_cannot_reconstruct_and_saves_pictures(cli, folder, tmp_path):

@@ -72,8 +72,10 @@ class ClassifyPlan:
             for size, splits in zip(protocol.sizes, by_size, strict=True):
                 self._add(samples, size, splits, rows)
         self.tuning = Tuning(self.field, self.cases, protocol.folds, self.scorers[0], study.seed)
-        if any(samples.dataset.kind == "images" for samples in self.datasets):
+        if any(samples.dataset.sample_names and samples.dataset.image_shape for samples in self.datasets):
             summary += request.hints
+        if study.tune and not self.tuning.tried:
+            summary.append("There is nothing to tune. List values, as in -k 10,50 or NAME:parameter=1,10.")
 
         repeats = rows[0].repeats
         self.outline = Outline(

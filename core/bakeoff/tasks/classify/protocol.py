@@ -109,6 +109,8 @@ class Protocol:
         datasets = distinctly_named([read_dataset(source, options) for source in study.data], study.data)
         for dataset in datasets:
             check_classes(dataset)
+            if study.groups and dataset.groups is None:
+                raise InputError(f"--groups names a column, and {dataset.name} has no columns.")
         if study.test is not None:
             return [
                 with_test_set(

@@ -96,10 +96,12 @@ class ClassifyTask:
             part, pool = "all", np.arange(len(samples))
         else:
             pool = np.sort(split.test if part == "test" else split.train(len(samples)))
-        key = (samples, split.repeat if at.folds > 1 else split, part, damage)
+        draw = (samples, split.repeat if at.folds > 1 else split)
+        key = (draw, part, damage)
         if key not in self._damaged:
-            while sum(kept.nbytes for kept in self._damaged.values()) > _MOST_KEPT_BYTES:
-                del self._damaged[next(iter(self._damaged))]
+            self._damaged = {other: kept for other, kept in self._damaged.items() if other[0] == draw}
+            if sum(kept.nbytes for kept in self._damaged.values()) > _MOST_KEPT_BYTES:
+                self._damaged.popitem()
             seed = derive_seed(self.seed, split.repeat, part)
             self._damaged[key] = samples.damager(samples.dataset.samples[pool], damage, seed)
         return self._damaged[key][np.searchsorted(pool, rows)]
