@@ -1,6 +1,6 @@
 """Which figures a comparison gets: that depends on what varied in it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from bakeoff.picture import Picture
@@ -12,7 +12,9 @@ from bakeoff.report.figures.ranks import rank_plots
 from bakeoff.report.figures.scores import score_plots
 from bakeoff.report.figures.sheets import sheet_plot
 from bakeoff.report.figures.signals import signals_plot
+from bakeoff.report.figures.sweeps import sweeps
 from bakeoff.report.figures.times import time_plots
+from bakeoff.report.ranking import Ranking
 
 _MOST_OF_A_KIND = 12
 _MOST_PICTURES = 36
@@ -24,12 +26,22 @@ _PAINTERS: dict[str, Callable[[Picture], Plot]] = {
 }
 
 
-def choose_plots(comparison: Comparison) -> tuple[list[Plot], bool]:
+def choose_plots(
+    comparison: Comparison, rankings: Sequence[Ranking], pictures: Sequence[Picture]
+) -> tuple[list[Plot], bool]:
     """The plots, scores first, and whether there would have been more but for the caps."""
-    pictures = (_PAINTERS[p.kind](p) for p in comparison.pictures if p.kind in _PAINTERS)
+    swept = list(sweeps(comparison))
+    axes = {sweep.axis for sweep in swept}
+    kinds = [rank_plots(comparison, rankings), curve_plots(comparison, swept)]
+    # Where the methods' size is the condition, no one size is worth figures of its own.
+    if axes.isdisjoint({"k", "ratio"}.intersection(comparison.outline.condition_axes)):
+        kinds += [
+            score_plots(comparison, bars=axes.isdisjoint(comparison.outline.method_axes)),
+            time_plots(comparison),
+        ]
     sources: list[tuple[Iterator[Plot], int]] = [
-        *((kind(comparison), _MOST_OF_A_KIND) for kind in (rank_plots, curve_plots, score_plots, time_plots)),
-        (pictures, _MOST_PICTURES),
+        *((kind, _MOST_OF_A_KIND) for kind in kinds),
+        ((_PAINTERS[p.kind](p) for p in pictures if p.kind in _PAINTERS), _MOST_PICTURES),
     ]
     plots = [plot for source, most in sources for plot in islice(source, most)]
     return plots, any(next(source, None) for source, _ in sources)

@@ -19,9 +19,9 @@ from bakeoff.report import wording
 from bakeoff.report.comparison import Comparison
 from bakeoff.report.figures import scales
 from bakeoff.report.figures.drawing import Plot
-from bakeoff.report.figures.measures import Measure
+from bakeoff.report.figures.measures import NAMING_AXES, Measure
 from bakeoff.report.figures.style import COLOURS, MARKERS, key, legend, short
-from bakeoff.report.figures.sweeps import Place, Sweep, sweeps
+from bakeoff.report.figures.sweeps import Place, Sweep
 from bakeoff.report.summary import Summary
 
 _MOST_PANELS = 6
@@ -45,10 +45,10 @@ class _Line:
     is_level: bool
 
 
-def curve_plots(comparison: Comparison) -> Iterator[Plot]:
+def curve_plots(comparison: Comparison, swept: Sequence[Sweep]) -> Iterator[Plot]:
     """Every sweep's first figure comes before any sweep's second, in case there are too many."""
     later = []
-    for sweep in sweeps(comparison):
+    for sweep in swept:
         plots = list(_plots(comparison, sweep))
         yield from plots[:1]
         later += plots[1:]
@@ -86,11 +86,12 @@ def _arrange(comparison: Comparison, sweep: Sweep) -> tuple[dict[Place, list[_Li
         return len({tuple(place[axis] for axis in axes) for place in places})
 
     differing = [axis for axis in reversed(comparison.varying) if count([axis]) > 1]
-    candidates = [axis for axis in differing if axis in comparison.outline.method_axes] or differing
+    methods = [axis for axis in differing if axis in comparison.outline.method_axes]
+    candidates = sorted(methods, key=lambda axis: axis not in NAMING_AXES) or differing
     coloured = candidates[:1]
     for axis in candidates[1:]:
         coloured += [axis] * (count([*coloured, axis]) <= len(COLOURS))
-    if sweep.axis not in differing:
+    if sweep.axis not in differing and sweep.name != sweep.axis:
         coloured.append(sweep.axis)  # the method whose parameter is swept still needs naming
 
     panels: dict[Place, list[_Line]] = defaultdict(list)
@@ -129,7 +130,7 @@ def _methods_in(comparison: Comparison, place: Place) -> Place:
 def _name(place: Place) -> str:
     parts = []
     for axis, value in place:
-        if isinstance(value, str) and axis in ("data", "reducer", "separator", "classifier"):
+        if isinstance(value, str) and axis in ("data", *NAMING_AXES):
             parts.append(
                 f" + {value}" if axis == "classifier" and dict(place).get("reducer") else f", {value}"
             )
@@ -166,7 +167,7 @@ def _draw(
         axes.set_xticks(list(ticks), list(ticks.values()))
         axes.set(xlim=(-0.04, 1.04), title=fill(short(_name(panel), 64), 32))
         axes.grid(axis="y")
-        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         if number + across >= len(cells):
             axes.set_xlabel(title + ", log scale" * is_log)
         if not right or len(measures) > 1:
@@ -200,7 +201,7 @@ def _draw_line(axes: Axes, line: _Line, number: int, measure: Measure, places: d
         x, rows = [places[value] for value in values], [line.rows[value] for value in values]
     means, spreads = np.array([(measure.mean(row), measure.spread(row)) for row in rows]).T
     marker = "" if line.is_level or len(rows) > _MOST_MARKED_POINTS else MARKERS[number]
-    axes.plot(x, means, color=COLOURS[number], marker=marker, linestyle="--" if line.is_level else "-")
+    axes.plot(x, means, "--" if line.is_level else "-", color=COLOURS[number], marker=marker)
     if np.isfinite(spreads).any():
         # A band should not reach scores that cannot be.
         is_share = measure.metric and measure.metric.unit == "%" and np.nanmax(means) <= 100

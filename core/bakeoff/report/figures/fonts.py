@@ -13,7 +13,9 @@ from bakeoff.report.figures.style import FONT
 def add_fallbacks(figure: Figure) -> bool:
     """Returns whether any text needed one."""
     needed = False
-    for text in figure.findobj(Text):
+    # Looking inside a hidden axis would make its ticks.
+    parts = [part for axes in figure.axes for part in ([axes] if axes.axison else axes.texts)]
+    for text in (text for part in (*parts, *figure.texts, *figure.legends) for text in part.findobj(Text)):
         families = {_family_with(c) for c in text.get_text() if not c.isascii()} - {FONT, ""}
         if families:
             text.set_fontfamily([FONT, *sorted(families), "sans-serif"])

@@ -45,7 +45,7 @@ def heatmap_plot(picture: Picture) -> Plot:
     height, width = values.shape
     named = bool(picture.rows or picture.columns) and not note
     counts = values.dtype.kind in "iu" and values.min() >= 0
-    cell = min(0.42, (4.5 if named else _SIDE) / max(height, width))
+    cell = min(0.6, (4.5 if named else _SIDE) / max(height, width))
     places = np.argwhere(values)
     # A count must fit its cell, in type that is still legible.
     written = counts and len(places) <= _MOST_TEXTS and cell >= 0.05 * max(2, len(str(values.max())))
@@ -177,5 +177,6 @@ def _regions(codes: NDArray[Any], least: float) -> list[tuple[float, float, int]
             cells = np.argwhere(parts == part)
             centre = cells.mean(axis=0)
             nearest = cells[np.argmin(((cells - centre) ** 2).sum(axis=1))]
-            found.append((*np.clip(centre, nearest - 0.5, nearest + 0.5), code))
+            i, j = np.clip(centre, nearest - 0.5, nearest + 0.5)
+            found.append((i, j, int(code)))
     return found

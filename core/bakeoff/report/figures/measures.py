@@ -4,10 +4,15 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from bakeoff.errors import counted
 from bakeoff.report import wording
 from bakeoff.report.comparison import Comparison, Field
 from bakeoff.report.outline import MetricInfo
 from bakeoff.report.summary import Summary
+
+NAMING_AXES = ("classifier", "separator", "reducer")
+_EXACT_DB = 250  # an error this small is rounding, and would flatten every other curve
+_LARGEST = 1e150  # that an axis can span
 
 
 @dataclass(frozen=True)
@@ -30,13 +35,15 @@ class Measure:
         return self._shown(row.spreads[self.name] if self.metric else None)
 
     def _shown(self, value: float | None) -> float:
-        if value is None or not abs(value) < 1e150:  # an axis cannot span more
+        unit = self.metric.unit if self.metric else "s"
+        if value is None or not abs(value) < (_EXACT_DB if unit == "dB" else _LARGEST):
             return math.nan
-        return value * 100 if self.metric and self.metric.unit == "%" else value
+        return value * 100 if unit == "%" else value
 
     def omissions(self, rows: Iterable[Summary]) -> str:
         missing = sum(math.isnan(self.mean(row)) for row in rows)
-        return f" Rows without a finite {self.name} are left out: {missing:,}." if missing else ""
+        exact = ", or exact to rounding" * bool(self.metric and self.metric.unit == "dB")
+        return f" Left out: {counted(missing, 'row')} with no finite {self.name}{exact}." * bool(missing)
 
 
 def first_measure(comparison: Comparison) -> Measure:

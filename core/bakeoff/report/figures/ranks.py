@@ -12,15 +12,15 @@ from bakeoff.report import wording
 from bakeoff.report.comparison import Comparison
 from bakeoff.report.figures.drawing import Plot
 from bakeoff.report.figures.style import COLOURS, FAINT, INK, bare_axes, short
-from bakeoff.report.ranking import rankings
+from bakeoff.report.ranking import Ranking
 from bakeoff.report.significance import LEVEL
 
 _MOST_METHODS = 30
 _WIDTH, _LINE = 3.8, 0.19
 
 
-def rank_plots(comparison: Comparison) -> Iterator[Plot]:
-    for ranking in rankings(comparison):
+def rank_plots(comparison: Comparison, rankings: Sequence[Ranking]) -> Iterator[Plot]:
+    for ranking in rankings:
         count, shown = len(ranking.methods), slice(_MOST_METHODS)
         note = f"Mean rank over {ranking.data_sets} data sets; 1 is best. "
         if ranking.pairs is None:
@@ -71,7 +71,7 @@ def _draw(
         left = place < half
         y, edge = top + _LINE * (place if left else len(names) - 1 - place), -0.1 if left else _WIDTH + 0.1
         line([at(mean), at(mean), edge], [0, y, y], FAINT, 0.6)
-        text = f"{short(name)}  {mean:.2f}" if left else f"{mean:.2f}  {short(name)}"
+        text = f"{short(name)} ({mean:.2f})"
         axes.text(edge + (-0.05 if left else 0.05), y, text, ha="right" if left else "left", va="center")
     for number, (first, last) in enumerate(bars):
         line([at(ranks[first]) - 0.02, at(ranks[last]) + 0.02], [0.1 + 0.09 * number] * 2, COLOURS[0], 2.8)

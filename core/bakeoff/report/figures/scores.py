@@ -18,7 +18,7 @@ from bakeoff.report.summary import Summary
 _MOST_DOWN, _MOST_ACROSS = 20, 12
 
 
-def score_plots(comparison: Comparison) -> Iterator[Plot]:
+def score_plots(comparison: Comparison, *, bars: bool) -> Iterator[Plot]:
     down, across = comparison.outline.method_axes[0], comparison.outline.method_axes[-1]
     measure = first_measure(comparison)
     for field in leading_fields(comparison):
@@ -28,11 +28,11 @@ def score_plots(comparison: Comparison) -> Iterator[Plot]:
             continue
         if down != across and all(len({row.axes[axis] for row in rows}) > 1 for axis in (down, across)):
             yield _heat_map(comparison, field, rows, down, across)
-        elif "k" not in comparison.varying or down == across:  # else the curve against k says it
+        elif bars:
             shown = finite[:_MOST_DOWN]
             note = f"Over {comparison.outline.protocol}."
             note += " Bars are ± sd." * (not math.isnan(measure.spread(shown[0])))
-            note += " Blue: the best, and any not distinguishable from it."
+            note += f" Blue: the best{', and any not distinguishable from it' * bool(field.test)}."
             note += f" The best {len(shown)} of {len(finite):,}." * (len(shown) < len(finite))
             names = [wording.method_text(comparison, row) for row in shown]
             title = f"{measure.name} by method{place_of(comparison, field)}"

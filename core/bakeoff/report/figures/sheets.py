@@ -48,7 +48,7 @@ def is_blank(image: NDArray[Any]) -> bool:
     return bool(np.isnan(image).all())
 
 
-def _levels(image: NDArray[Any], full_scale: float | None) -> NDArray[np.float32]:
+def _levels(image: NDArray[Any], full_scale: float | None) -> NDArray[Any]:
     values = np.asarray(image, np.float32)
     finite = values[np.isfinite(values)]
     low, span = (0, full_scale) if full_scale or not finite.size else (finite.min(), np.ptp(finite))

@@ -43,7 +43,9 @@ STYLE = {
     **{f"{axis}tick.major.size": 2.5 for axis in "xy"},
     **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
     "lines.linewidth": 1.3,
-    "lines.markersize": 3.5,
+    "lines.markersize": 4.5,
+    "lines.markerfacecolor": "none",  # curves that coincide still show each other's markers
+    "lines.markeredgewidth": 0.9,
     "legend.frameon": False,
     "legend.borderaxespad": 0,
     "legend.borderpad": 0,

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from bakeoff.report.comparison import Comparison
 from bakeoff.report.figures.drawing import Plot
-from bakeoff.report.figures.measures import first_measure, leading_fields, place_of, ranked
+from bakeoff.report.figures.measures import NAMING_AXES, first_measure, leading_fields, place_of, ranked
 from bakeoff.report.figures.scales import label_decades
 from bakeoff.report.figures.style import COLOURS, FAINT, MARKERS, key, legend, short
 from bakeoff.report.summary import Summary
@@ -52,7 +52,7 @@ def _groups(rows: Sequence[Summary], axis: str) -> tuple[dict[Summary, int], lis
 
 def _draw(comparison: Comparison, rows: list[Summary], figure: Figure) -> None:
     measure = first_measure(comparison)
-    named = [axis for axis in ("classifier", "separator", "reducer", "prefilter") if axis in rows[0].axes]
+    named = [axis for axis in (*NAMING_AXES, "prefilter") if axis in rows[0].axes]
     varied = [axis for axis in named if len({row.axes[axis] for row in rows}) > 1] or named[:1]
     colours, colour_names = _groups(rows, varied[0])
     shapes, shape_names = _groups(rows, varied[-1])
@@ -68,18 +68,28 @@ def _draw(comparison: Comparison, rows: list[Summary], figure: Figure) -> None:
     for colour, shape in sorted({(colours[row], shapes[row]) for row in rows}):
         points = [row for row in rows if (colours[row], shapes[row]) == (colour, shape)]
         x, y = [*map(_seconds, points)], [*map(measure.mean, points)]
-        axes.plot(x, y, MARKERS[shape], color=COLOURS[colour], markersize=6.5, mec="white", mew=0.5)
+        axes.plot(x, y, MARKERS[shape], mfc=COLOURS[colour], markersize=6.5, mec="white", mew=0.5)
     axes.set_xlim(quickest, slowest)
     axes.set(xlabel="time to fit and apply (s), log scale", ylabel=short(measure.title))
+    # Differences far smaller than the spread must not fill the figure.
+    if (missing := measure.spread(rows[0]) - abs(measure.mean(rows[0]) - measure.mean(rows[-1]))) > 0:
+        low, high = axes.get_ylim()
+        axes.set_ylim(low - missing / 2, high + missing / 2)
     axes.locator_params("y", nbins=5)
     axes.grid()
     label_decades(axes.xaxis)
 
     style = {"linestyle": "", "markersize": 5}
     if len(varied) == 1:
-        keys, names = [key(COLOURS[i], MARKERS[i], **style) for i in range(len(colour_names))], colour_names
+        keys, names = (
+            [key(COLOURS[i], MARKERS[i], mfc=COLOURS[i], **style) for i in range(len(colour_names))],
+            colour_names,
+        )
     else:
         keys = [key(colour, "", linewidth=5) for colour in COLOURS[: len(colour_names)]]
-        keys += [key("none", ""), *(key(FAINT, marker, **style) for marker in MARKERS[: len(shape_names)])]
+        keys += [
+            key("none", ""),
+            *(key(FAINT, marker, mfc=FAINT, **style) for marker in MARKERS[: len(shape_names)]),
+        ]
         names = [*colour_names, " ", *shape_names]
     legend(figure, keys, names, _WIDTH, _HEIGHT)

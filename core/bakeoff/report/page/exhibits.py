@@ -1,13 +1,16 @@
 """Figures as the page holds them: SVG, images and sounds, all inside the page itself."""
 
+import re
 from base64 import b64encode
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from bakeoff.data import Recording, encode_png, encode_signals
-from bakeoff.report.comparison import Comparison
+from bakeoff.registry.fingerprint import digest
 from bakeoff.report.figures import Drawing, Plot, choose_plots
 from bakeoff.report.figures.sheets import is_blank, tile_size
+from bakeoff.report.page.sections import Section
 from bakeoff.tasks.plan import distinct_slugs
 
 _PIXELS_AN_INCH = 104  # the figures' type then comes out a little smaller than the page's
@@ -76,9 +79,23 @@ class Gallery:
     is_cut: bool
 
 
-def gallery(comparison: Comparison, folder: str) -> Gallery:
-    plots, is_cut = choose_plots(comparison)
-    words = ("".join(c if c.isalnum() or c in "=." else " " for c in plot.title).split() for plot in plots)
-    # 60 characters of any script fit a file system's 255 bytes; LaTeX takes a dot for the start of a suffix.
-    names = distinct_slugs("-".join(title).lower().replace(".", "_")[:60].strip("-") for title in words)
-    return Gallery([Exhibit(plot, folder + name) for plot, name in zip(plots, names, strict=True)], is_cut)
+def galleries(sections: Sequence[Section]) -> Iterator[Gallery]:
+    """Each comparison's figures. A picture that several of them hold is shown in the first."""
+    seen: set[str] = set()
+    for section, folder in zip(
+        sections, distinct_slugs(_name(s.outline.name) for s in sections), strict=True
+    ):
+        pictures = {digest(p.title, p.values): p for p in section.comparison.pictures}
+        fresh = [picture for id, picture in pictures.items() if id not in seen]
+        seen.update(pictures)
+        plots, is_cut = choose_plots(section.comparison, section.rankings, fresh)
+        names = (
+            f"{folder}/" * (len(sections) > 1) + name
+            for name in distinct_slugs(_name(p.title) for p in plots)
+        )
+        yield Gallery(list(map(Exhibit, plots, names)), is_cut)
+
+
+def _name(title: str) -> str:
+    """60 characters of any script fit a file system's 255 bytes. Older LaTeX trips over a second dot."""
+    return "-".join(re.findall(r"[\w=]+", title.replace(".", "_").lower()))[:60].strip("-_")

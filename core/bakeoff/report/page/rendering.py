@@ -9,7 +9,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bakeoff.report.page.sections import Section
 from bakeoff.report.results import Results
-from bakeoff.tasks.plan import distinct_slugs
 
 if TYPE_CHECKING:
     from bakeoff.report.page.exhibits import Exhibit
@@ -31,18 +30,14 @@ class Rendered:
 
 
 def render(results: Results) -> Rendered:
-    from bakeoff.report.page.exhibits import gallery  # a notebook's table must not wait for matplotlib
+    from bakeoff.report.page.exhibits import galleries  # a notebook's table must not wait for matplotlib
 
     sections = [Section(comparison) for comparison in results.comparisons]
-    prefixes = distinct_slugs(section.outline.name.lower() for section in sections)
-    galleries = [
-        gallery(section.comparison, f"{prefix}/" * (len(sections) > 1))
-        for section, prefix in zip(sections, prefixes, strict=True)
-    ]
+    shown = list(galleries(sections))
     html = _filled(
-        "page.html.jinja", title=_title(results), sections=sections, galleries=galleries, results=results
+        "page.html.jinja", title=_title(results), sections=sections, galleries=shown, results=results
     )
-    return Rendered(html, [exhibit for shown in galleries for exhibit in shown.exhibits])
+    return Rendered(html, [exhibit for gallery in shown for exhibit in gallery.exhibits])
 
 
 def fragment(results: Results) -> str:
@@ -55,7 +50,9 @@ def _title(results: Results) -> str:
     data = list(
         dict.fromkeys(name for comparison in results.comparisons for name in comparison.values("data"))
     )
-    named = ", ".join(data) if len(data) <= 3 else f"{len(data):,} data sets"
+    named = " and ".join(data)
+    if len(data) > 2 or (len(data) == 2 and len(named) > 40):
+        named = f"{len(data):,} data sets"
     return f"{tasks[0] if len(tasks) == 1 else 'A study'} of {named}"
 
 

@@ -7,9 +7,11 @@ from functools import cached_property
 from bakeoff.errors import counted
 from bakeoff.report import wording
 from bakeoff.report.comparison import Comparison
+from bakeoff.report.ranking import Ranking, rankings
+from bakeoff.report.significance import LEVEL
 from bakeoff.report.tables import Cell, Table, flat_table, tables
 
-MOST_LINES = 500
+_MOST_LINES = 500
 _MOST_COLUMNS = 40
 _MOST_TABLES = 12
 _MOST_VERDICTS = 4
@@ -27,14 +29,14 @@ class ShownTable:
 def _shown(table: Table) -> ShownTable:
     caption = table.caption.format(best="Bold", tied="†")
     lines = table.body
-    if len(lines) > MOST_LINES:
+    if len(lines) > _MOST_LINES:
         # The winners, then their equals, must survive the cut.
         def urgency(number: int) -> int:
             return min({"best": 0, "tied": 1, "": 2}[cell.mark] for cell in table.body[number])
 
-        lines = [lines[number] for number in sorted(sorted(range(len(lines)), key=urgency)[:MOST_LINES])]
+        lines = [lines[number] for number in sorted(sorted(range(len(lines)), key=urgency)[:_MOST_LINES])]
         caption += (
-            f" Only {MOST_LINES} of {len(table.body):,} lines are shown, the marked ones before others."
+            f" Only {_MOST_LINES} of {len(table.body):,} lines are shown, the marked ones before others."
         )
     if len(table.header) > _MOST_COLUMNS:
         caption += f" Only the first {_MOST_COLUMNS} of {len(table.header):,} columns are shown."
@@ -51,6 +53,7 @@ class Section:
         self.tables_left_out = len(made) - len(self.tables)
         remarks = wording.remarks(comparison)
         self.remarks, self.remarks_left_out = remarks[:_MOST_REMARKS], len(remarks[_MOST_REMARKS:])
+        self.rankings = rankings(comparison)
         self.cautions = wording.cautions(comparison)
         self._verdicts = wording.verdicts(comparison)
 
@@ -62,10 +65,9 @@ class Section:
     @property
     def headlines(self) -> list[str]:
         comparison = self.comparison
-        if len(self._verdicts) > _MOST_VERDICTS:
-            return [self._tally()]
+        overall = [self._overall(ranking) for ranking in self.rankings if len(self.rankings) == 1]
         if self._verdicts:
-            return self._verdicts
+            return overall + ([self._tally()] if self.further_verdicts else self._verdicts)
         scored = [field.best for field in comparison.fields if field.best]
         if not scored:
             return ["No combination has a score."]
@@ -73,7 +75,28 @@ class Section:
 
     @property
     def further_verdicts(self) -> list[str]:
-        return self._verdicts[:MOST_LINES] if len(self._verdicts) > _MOST_VERDICTS else []
+        return self._verdicts[:_MOST_LINES] if len(self._verdicts) > _MOST_VERDICTS else []
+
+    def _overall(self, ranking: Ranking) -> str:
+        name = wording.method_text(self.comparison, ranking.methods[0])
+        text = f"Best mean rank over {ranking.data_sets} data sets: {name}, at {ranking.mean_ranks[0]:.2f}."
+        if ranking.pairs is None:
+            return text
+        worse = int((ranking.pairs[0] < LEVEL).sum())
+        return (
+            f"{text} Significantly worse: {worse or 'none'} of {counted(len(ranking.methods) - 1, 'other')}."
+        )
+
+    @property
+    def summaries(self) -> list[str]:
+        """A paragraph for each data set."""
+        starts = tuple(f"{name}: " for name in self.comparison.values("data"))
+        paragraphs: list[str] = []
+        for line in self.outline.summary:
+            paragraphs.append(
+                f"{paragraphs.pop()} {line}" if paragraphs and not line.startswith(starts) else line
+            )
+        return paragraphs
 
     def _tally(self) -> str:
         comparison = self.comparison

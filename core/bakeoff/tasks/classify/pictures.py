@@ -61,7 +61,8 @@ def _mistakes(name: str, answers: Sequence[Answer]) -> list[Picture]:
         images = dataset.samples[rows[shown]].reshape(-1, *dataset.image_shape).astype(np.float32)
         files = dataset.sample_names
         captions = tuple(
-            f"{files[rows[i]] if files else classes[truth[i]]} → {classes[predicted[i]]}" for i in shown
+            f"{classes[truth[i]]} → {classes[predicted[i]]}" + (f"\n{files[rows[i]]}" if files else "")
+            for i in shown
         )
         title = f"Misclassified by {name}, {part} ({len(shown)} of {len(wrong):,}; true → predicted)"
         pictures.append(Picture(title, images, "images", captions, full_scale=dataset.full_scale))
@@ -72,15 +73,22 @@ def _of_methods(
     ranked: Sequence[Summary], first_answers: Mapping[int, Sequence[Answer]], runner: Runner
 ) -> list[Picture]:
     """The best rows' first, each title once, and not too many variants of one method."""
-    ids = dict.fromkeys(id for row in ranked for id in first_answers[row.index][0].outcome.pictures)
+    owners: dict[str, Summary] = {}
+    for row in ranked:
+        for id in first_answers[row.index][0].outcome.pictures:
+            owners.setdefault(id, row)
+    reducer_varies = len({row.axes["reducer"] for row in ranked}) > 1
     by_title: dict[str, Picture] = {}
     variants: dict[tuple[str, str], int] = defaultdict(int)
-    for id in ids:
+    for id, row in owners.items():
         picture = runner.picture(id)
         sort = picture.title.partition(":")[0], picture.title.rpartition(": ")[2]
         repeated = any(np.array_equal(picture.values, other.values) for other in by_title.values())
         if picture.title not in by_title and variants[sort] < _MOST_OF_ONE_METHOD and not repeated:
-            by_title[picture.title] = picture
+            follows = reducer_varies and picture.title.startswith(f"{row.axes['classifier']}: ")
+            by_title[picture.title] = replace(
+                picture, title=f"{row.axes['reducer']} + " * follows + picture.title
+            )
             variants[sort] += 1
         if len(by_title) == _MOST_OF_METHODS:
             break

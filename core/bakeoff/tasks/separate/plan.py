@@ -121,7 +121,7 @@ class SeparatePlan:
         """The first mixing under the first condition, and what the best separators made of it."""
         sources, field = self.sources, comparison.fields[0]
         names, mixed = sources.channel_names, self._mixed(field.condition)
-        where = wording.condition_text(field.condition, comparison.varying)
+        where = wording.condition_text(field.condition, set(comparison.varying) - {"mixtures"})
         pictures = [
             signals_picture("Sources", sources, sources.signals, names),
             signals_picture(
