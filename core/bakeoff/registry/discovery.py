@@ -53,7 +53,7 @@ def _installed() -> Iterator[Entry]:
             continue
         if not points:
             continue
-        about = distribution.metadata
+        about: Any = distribution.metadata  # its protocol gained `get` only in Python 3.12
         if (package := canonical(about.get("Name") or "unnamed")) in seen:
             continue
         seen.add(package)

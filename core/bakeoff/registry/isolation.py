@@ -63,7 +63,11 @@ class Isolated:
         return worker.kill() if worker else ""
 
 
-_registry = cache(Registry)
+@cache
+def _registry(files: tuple[Path, ...]) -> Registry:
+    registry = Registry(files)
+    _ = registry.entries  # runs the files, which a worker that replaces another has yet to do
+    return registry
 
 
 def _named_entries(registry: Registry) -> list[tuple[Entry, str]]:

@@ -151,14 +151,15 @@ def forget_files(wanted: Collection[Path]) -> None:
         if _LOADED in getattr(module, "__dict__", {})
     }
     folders = {file.resolve().parent for file in wanted}
-    if all(state.folder in folders and state.source == _source(module) for module, state in loaded.values()):
-        return
-    for name, (_, state) in loaded.items():
-        del sys.modules[name]
-        # Left on the path, it would lend its modules to the plugins of another folder.
-        if state.folder not in folders and str(state.folder) in _appended:
-            _appended.remove(str(state.folder))
-            sys.path[:] = [entry for entry in sys.path if entry != str(state.folder)]
+    if any(
+        state.folder not in folders or state.source != _source(module) for module, state in loaded.values()
+    ):
+        for name in loaded:
+            del sys.modules[name]
+    # Left on the path, a folder would lend its modules to the plugins of another.
+    unwanted = _appended - set(map(str, folders))
+    sys.path[:] = [entry for entry in sys.path if entry not in unwanted]
+    _appended.difference_update(unwanted)
 
 
 def offers(module: ModuleType, kind: str) -> dict[str, Any] | None:

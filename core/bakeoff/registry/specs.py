@@ -110,10 +110,16 @@ def _parse_stage(text: str, kinds: Sequence[str], registry: Registry) -> StageGr
         if parameter in choices:
             raise InputError(f"{text} sets {parameter} twice. List its values with commas.")
         choices[parameter] = values
-    for parameter, default in method.parameters.items():
-        if default is inspect.Parameter.empty and parameter not in (*choices, "n_components", "image_shape"):
-            raise InputError(f"{name} needs a value for {parameter}: write {name}:{parameter}=VALUE.")
+    if missing := _lacking(method, choices):
+        raise InputError(f"{name} needs a value for {missing}: write {name}:{missing}=VALUE.")
     return StageGrid(method, name, choices)
+
+
+def _lacking(method: Method, given: Iterable[str] = ()) -> str | None:
+    """A parameter that has no default, and that neither the user nor bakeoff gives."""
+    filled = (*given, "n_components", "image_shape", "random_state")
+    required = (name for name, default in method.parameters.items() if default is inspect.Parameter.empty)
+    return next((name for name in required if name not in filled), None)
 
 
 def _from_object(item: Any, kinds: Sequence[str]) -> Spec:
@@ -132,7 +138,10 @@ def _from_object(item: Any, kinds: Sequence[str]) -> Spec:
     if cause := flaw(kinds[0], item, may_be_object=True):
         raise InputError(f"{text} {cause}.")
     name = (item if isinstance(item, type) else type(item)).__name__
-    return Spec(str(text), (StageGrid(Method(kinds[0], name, item), str(text), {}),))
+    method = Method(kinds[0], name, item)
+    if method.is_class and (missing := _lacking(method)):
+        raise InputError(f"{name} needs a value for {missing}: pass {name}({missing}=...), not the class.")
+    return Spec(str(text), (StageGrid(method, str(text), {}),))
 
 
 def only_chain(specs: Sequence[Spec], what: str) -> Chain:

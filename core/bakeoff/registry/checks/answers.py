@@ -11,6 +11,7 @@ from bakeoff.registry.checks import problems
 from bakeoff.registry.checks.problems import Problem
 from bakeoff.registry.checks.subject import SCORES, Subject, matrix, transformed
 from bakeoff.registry.checks.verdicts import Check, DoesNotApply, Fault
+from bakeoff.registry.stage import Stage
 
 CHANCE = 1 / problems.CLASSES
 ABOVE_CHANCE = 0.36  # four standard errors above it, and within reach of a single threshold
@@ -21,7 +22,7 @@ def classifier_shapes(subject: Subject) -> None:
     for problem, classes in ((subject.problem, problems.CLASSES), (subject.problem.two_classes(), 2)):
         count = len(problem.test)
         for name, answer in subject.answers(subject.fit(problem=problem), problem.test).items():
-            shapes = [(count,)] if name == "predict" else [(count, classes)]
+            shapes: list[tuple[int, ...]] = [(count,)] if name == "predict" else [(count, classes)]
             shapes += [(count,)] * (name == "decision_function" and classes == 2)
             if answer.shape not in shapes:
                 raise Fault(
@@ -66,9 +67,9 @@ def heeds_n_components(subject: Subject) -> None:
         raise Fault(f"n_components=2 gave {narrow} columns. Keep only the first n_components.")
 
 
-def _accuracy(subject: Subject, problem: Problem) -> float:
+def _accuracy(subject: Subject, problem: Problem, stage: Stage | None = None) -> float:
     """Of a classifier, or of the nearest neighbour in a reducer's output."""
-    estimator = subject.fit(problem=problem)
+    estimator = subject.fit(subject.new(stage), problem)
     assert problem.labels is not None
     if subject.is_classifier:
         predicted = np.asarray(estimator.predict(problem.test.copy())).tolist()
@@ -85,7 +86,13 @@ def _accuracy(subject: Subject, problem: Problem) -> float:
 
 
 def beats_chance(subject: Subject) -> None:
-    if (accuracy := _accuracy(subject, subject.problem)) < ABOVE_CHANCE:
+    accuracy = _accuracy(subject, subject.problem)
+    usual = subject.stage.method.parameters.get("n_components")
+    if (
+        accuracy < ABOVE_CHANCE and type(usual) is int and usual > subject.width > 0
+    ):  # random features need many
+        accuracy = _accuracy(subject, subject.problem, subject.stage.with_components(usual))
+    if accuracy < ABOVE_CHANCE:
         who, advice = (
             ("It", "Check that the best class wins (argmin or argmax?), and that fit learns from X and y.")
             if subject.is_classifier
@@ -135,8 +142,8 @@ def separates(subject: Subject) -> None:
     count = subject.problem.train.shape[1]
     stage = subject.stage.with_components(count) if subject.width else subject.stage
     best = 0.0
-    for peaked in (False, True):  # some honest methods can part only one of the two kinds
-        problem = problems.mixtures(count, 0, peaked=peaked)
+    for form in problems.WAVE_FORMS:
+        problem = problems.mixtures(count, 0, form)
         outputs = transformed(subject.fit(subject.new(stage), problem), problem.test)
         if (best := max(best, _worst_correlation(problem.truth, outputs))) >= SEPARATED:
             return

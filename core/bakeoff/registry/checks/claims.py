@@ -54,7 +54,9 @@ def is_stateless(subject: Subject) -> None:
 
 
 def inverts(subject: Subject) -> None:
-    estimator, samples = subject.fit(), subject.problem.train
+    train = subject.problem.train
+    samples = train + np.linspace(0, 2, train.shape[1])  # off centre, so that a lost mean shows
+    estimator = subject.fit(problem=replace(subject.problem, train=samples))
     if not hasattr(estimator, "inverse_transform"):
         raise DoesNotApply
     codes = transformed(estimator, samples)

@@ -10,6 +10,7 @@ from scipy.fft import dct
 Floats = NDArray[np.float64]
 
 CLASSES = 5
+WAVE_FORMS = ("flat", "peaked", "swelling")  # an honest separator may be able to part only one
 IMAGE_SHAPE = (24, 20)  # not square, so that swapped sides show
 # Unsorted and of unequal lengths, so that a wrong order or a cut-off string shows.
 NAMES = np.array(["pear", "fig", "water melon", "apple", "quince"])
@@ -65,14 +66,17 @@ def stripes(seed: int) -> Problem:
     return _labelled(patterns, 100, seed, IMAGE_SHAPE)
 
 
-def mixtures(count: int, seed: int, *, peaked: bool = False) -> Problem:
+def mixtures(count: int, seed: int, form: str = "flat") -> Problem:
     """Waves that differ in spectrum and in kurtosis, mixed so that whitening alone parts none."""
-    periods = np.geomspace(13.37, 97.1, count) + seed
-    saws = 2 * (np.arange(4000)[:, None] / periods % 1) - 1
-    powers = np.geomspace(3, 15, count) if peaked else np.linspace(0, 1.6, count)
+    time = np.arange(4000)[:, None]
+    saws = 2 * (time / (np.geomspace(13.37, 97.1, count) + seed) % 1) - 1
+    powers = np.geomspace(3, 15, count) if form == "peaked" else np.linspace(0, 1.6, count)
     sources = np.sign(saws) * np.abs(saws) ** powers
+    if form == "swelling":
+        sources *= np.exp(np.cos(np.pi * np.arange(1, count + 1) * time / len(time)))
     sources = (sources - sources.mean(axis=0)) / sources.std(axis=0)
     rotation = dct(np.eye(count), norm="ortho")
-    mixed = sources @ (rotation * np.linspace(2, 1, count)) @ rotation
+    # Principal axes leave the sources turned by `rotation`, and symmetric whitening by its transpose.
+    mixed = sources @ (rotation * np.linspace(2, 1, count)) @ rotation.T @ rotation.T
     mixed -= mixed.min(axis=0)
     return Problem(mixed, None, mixed, sources)

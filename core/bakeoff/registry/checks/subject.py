@@ -11,7 +11,7 @@ from bakeoff.registry.checks import problems
 from bakeoff.registry.checks.problems import Floats, Problem
 from bakeoff.registry.checks.verdicts import DoesNotApply, Fault
 from bakeoff.registry.stage import Stage
-from bakeoff.runner.walk import checked
+from bakeoff.runner.stages import checked
 from bakeoff.runner.work import BadOutput
 
 Answers = dict[str, NDArray[Any]]  # by the name of the function that gave them
