@@ -1,6 +1,6 @@
 """Which figures a comparison gets: that depends on what varied in it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 from bakeoff.picture import Picture
@@ -16,7 +16,8 @@ from bakeoff.report.figures.sweeps import sweeps
 from bakeoff.report.figures.times import time_plots
 from bakeoff.report.ranking import Ranking
 
-_MOST_OF_A_KIND = 12
+_MOST_OF_A_KIND = 6
+_MOST_CURVES = 12
 _MOST_PICTURES = 36
 _PAINTERS: dict[str, Callable[[Picture], Plot]] = {
     "heatmap": heatmap_plot,
@@ -32,17 +33,18 @@ def choose_plots(
     """The plots, scores first, and whether there would have been more but for the caps."""
     swept = list(sweeps(comparison))
     axes = {sweep.axis for sweep in swept}
-    kinds = [rank_plots(comparison, rankings), curve_plots(comparison, swept)]
+    sources = [
+        (rank_plots(comparison, rankings), _MOST_OF_A_KIND),
+        (curve_plots(comparison, swept), _MOST_CURVES),
+    ]
     # Where the methods' size is the condition, no one size is worth figures of its own.
     if axes.isdisjoint({"k", "ratio"}.intersection(comparison.outline.condition_axes)):
-        kinds += [
-            score_plots(comparison, bars=axes.isdisjoint(comparison.outline.method_axes)),
-            time_plots(comparison),
+        bars = axes.isdisjoint(comparison.outline.method_axes)  # else a curve shows the same
+        sources += [
+            (score_plots(comparison, bars=bars), _MOST_OF_A_KIND),
+            (time_plots(comparison), _MOST_OF_A_KIND),
         ]
-    sources: list[tuple[Iterator[Plot], int]] = [
-        *((kind, _MOST_OF_A_KIND) for kind in kinds),
-        ((_PAINTERS[p.kind](p) for p in pictures if p.kind in _PAINTERS), _MOST_PICTURES),
-    ]
+    sources.append(((_PAINTERS[p.kind](p) for p in pictures if p.kind in _PAINTERS), _MOST_PICTURES))
     plots = [plot for source, most in sources for plot in islice(source, most)]
     return plots, any(next(source, None) for source, _ in sources)
 

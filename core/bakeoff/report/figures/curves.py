@@ -154,7 +154,7 @@ def _draw(
         width + (0.75 if len(measures) > 1 else 0.5),
         height + (0.6 if len(measures) > 1 else 0.7),
     )
-    ticks = scales.ticks(places, width / 1.08)
+    ticks = scales.ticks(places, width / 1.08, "clean" if sweep.axis == "noise" else "none")
     title = _AXIS_TITLES.get(sweep.name, sweep.name) if sweep.name == sweep.axis else short(sweep.name)
     previous: Axes | None = None
     for number, (panel, measure) in enumerate(cells):
@@ -173,19 +173,20 @@ def _draw(
         if not right or len(measures) > 1:
             axes.set_ylabel(short(measure.title))
     for axes, (_, measure) in zip(figure.axes, cells, strict=True):
+        values = np.concatenate(
+            [line.get_ydata() for a in axes.get_shared_y_axes().get_siblings(axes) for line in a.lines]
+        )
         if measure.metric is None:
-            _scale_times(axes)
+            _scale_times(axes, np.nanmin(values), np.nanmax(values))
+        elif not np.nan_to_num(values).any():
+            axes.set_ylim(-0.05, 1)
     if any(map(_name, series)):
         keys = [key(COLOURS[i], MARKERS[i]) for i in range(len(series))]
         legend(figure, keys, list(map(_name, series)), (across - 1) * step_x + width, height)
 
 
-def _scale_times(axes: Axes) -> None:
+def _scale_times(axes: Axes, low: float, high: float) -> None:
     """From zero, so that jitter does not look like a trend; or by decades, if the methods are far apart."""
-    times = np.concatenate(
-        [line.get_ydata() for a in axes.get_shared_y_axes().get_siblings(axes) for line in a.lines]
-    )
-    low, high = np.nanmin(times), np.nanmax(times)
     if high > 30 * low > 0:
         axes.set(yscale="log", ylim=(low / 1.4, high * 1.4))
         scales.label_decades(axes.yaxis)

@@ -40,12 +40,12 @@ def value_text(value: Any) -> str:
     return "none" if value is None else short(wording.axis_text("", value), 12)
 
 
-def ticks(places: Mapping[Any, float], width: float) -> dict[float, str]:
+def ticks(places: Mapping[Any, float], width: float, none: str = "none") -> dict[float, str]:
     """The two ends, then every value whose label has room."""
     *inner, last = places
     kept: dict[float, str] = {}
     for value in (last, *inner):
-        text, at = value_text(value), places[value]
+        text, at = none if value is None else value_text(value), places[value]
         room = (
             abs(at - other) * width - (width_of([text]) + width_of([label])) / 2
             for other, label in kept.items()

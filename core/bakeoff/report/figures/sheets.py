@@ -20,17 +20,19 @@ _GAP, _LINE, _TYPE = 0.06, 0.125, 7.0
 
 
 def sheet_plot(picture: Picture) -> Plot:
-    """Its picture is ready to show: of a bounded size, from 0 to 1, with a caption each and a count a line."""
+    """Its picture is ready to show: of a bounded size, from 0 to 1, with a caption each."""
     count = min(len(picture.values), _MOST_IMAGES)
     images = np.array([_levels(image, picture.full_scale) for image in picture.values[:count]])
     captions = (*picture.rows, *[""] * count)[:count]
-    most = 4 if _is_large(images) else 8
-    across = picture.per_line or math.ceil(count / math.ceil(count / most))
-    sheet = replace(
-        picture, values=images, rows=captions, full_scale=1.0, per_line=max(1, min(across, count))
-    )
+
+    sheet = replace(picture, values=images, rows=captions, full_scale=1.0)
     note = f"The first {count} of {len(picture.values):,}." * (count < len(picture.values))
     return Plot(picture.title, note, partial(_draw, sheet), sheet)
+
+
+def per_line(sheet: Picture) -> int:
+    count, most = len(sheet.values), 4 if _is_large(sheet.values) else 8
+    return max(1, min(sheet.per_line or math.ceil(count / math.ceil(count / most)), count))
 
 
 def _is_large(images: NDArray[Any]) -> bool:
@@ -60,16 +62,16 @@ def _levels(image: NDArray[Any], full_scale: float | None) -> NDArray[Any]:
 
 
 def _draw(sheet: Picture, figure: Figure) -> None:
-    assert sheet.per_line
+    across = per_line(sheet)
     width, height = tile_size(sheet.values)
     captions = [[short(line, 28) for line in caption.split("\n")[:3]] for caption in sheet.rows]
     step_x = max(width, width_of([line for lines in captions for line in lines]) * _TYPE / 9) + _GAP
     step_y = height + _GAP + (_LINE * max(map(len, captions)) + 0.05) * any(sheet.rows)
-    right, bottom = step_x * sheet.per_line, step_y * math.ceil(len(captions) / sheet.per_line)
+    right, bottom = step_x * across, step_y * math.ceil(len(captions) / across)
     axes = bare_axes(figure, right, bottom)
     for number, (image, lines) in enumerate(zip(sheet.values, captions, strict=True)):
         if not is_blank(image):
-            line, place = divmod(number, sheet.per_line)
+            line, place = divmod(number, across)
             x, y = (place + 0.5) * step_x, line * step_y
             pixels = np.rint(255 * np.nan_to_num(np.atleast_3d(image))).astype(np.uint8)
             extent = (x - width / 2, x + width / 2, y + height, y)

@@ -9,7 +9,7 @@ from functools import cached_property
 from bakeoff.data import Recording, encode_png, encode_signals
 from bakeoff.registry.fingerprint import digest
 from bakeoff.report.figures import Drawing, Plot, choose_plots
-from bakeoff.report.figures.sheets import is_blank, tile_size
+from bakeoff.report.figures.sheets import is_blank, per_line, tile_size
 from bakeoff.report.page.sections import Section
 from bakeoff.tasks.plan import distinct_slugs
 
@@ -34,6 +34,10 @@ class Exhibit:
     def __init__(self, plot: Plot, name: str) -> None:
         self.plot, self.name = plot, name
         self.sheet = plot.picture if plot.picture and plot.picture.kind == "images" else None
+
+    @property
+    def across(self) -> int:
+        return per_line(self.sheet) if self.sheet else 1
 
     @cached_property
     def drawing(self) -> Drawing:

@@ -110,9 +110,10 @@ class Section:
             "data sets" if set(comparison.varying).isdisjoint(self.outline.condition_axes) else "conditions"
         )
         text = f"Best most often: {leader}, in {wins[leader]:,} of {len(fields):,} {noun}"
-        text += (
-            f", and not distinguishable from the best in {level[leader]:,} more." if level[leader] else "."
-        )
+        text += f", and tied with the best in {level[leader]:,} more." if level[leader] else "."
+        if any(field.test for field in fields):
+            alone = sum([names[row] for row in field.rows if row.mark] == [leader] for field in fields)
+            text += f" It is significantly better than every rival in {alone or 'none'} of them."
         if others:
             text += f" Next: {', '.join(f'{name} in {wins[name]:,}' for name in others[:2])}."
         return text + " Equal scores each count as best." * (wins.total() > len(fields))
