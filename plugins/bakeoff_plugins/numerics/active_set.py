@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
+from bakeoff_plugins.numerics.compiling import cached_njit
 from bakeoff_plugins.numerics.distances import TIE, Indices
 from bakeoff_plugins.numerics.validation import Floats
 
@@ -215,7 +216,7 @@ def _improve(
     return drifted or found > 0
 
 
-@njit(cache=True, **_MATH)
+@cached_njit(**_MATH)
 def advance(
     problem: Problem,
     targets: Floats,

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 
+from bakeoff_plugins.numerics.compiling import cached_njit
 from bakeoff_plugins.numerics.validation import Floats
 
 WARM_UP = 20  # samples before amnesia starts
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@cached_njit(fastmath={"reassoc", "contract"})
 def _update(residuals: Floats, directions: Floats, lengths: Floats, seen: int, amnesic: float) -> None:
     """Learns from each centred sample in turn, and uses it up. The paper's v is length * direction."""
     for row in range(len(residuals)):

@@ -1,8 +1,8 @@
 """The rotation that makes many symmetric matrices most nearly diagonal (Cardoso and Souloumiac 1996)."""
 
 import numpy as np
-from numba import njit
 
+from bakeoff_plugins.numerics.compiling import cached_njit
 from bakeoff_plugins.numerics.separation import Solution
 from bakeoff_plugins.numerics.validation import Floats
 
@@ -10,7 +10,7 @@ PLAIN_SWEEPS = 8
 OVERSHOOT = 1.6  # any factor below 2 still descends, and long valleys are crossed in far fewer sweeps
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@cached_njit(fastmath=True, error_model="numpy")
 def _sweep(stack: Floats, rotation: Floats, tol: float, overshoot: float, negligible: float) -> bool:
     """Turn each pair of axes by its best angle, and say whether any exceeded `tol`.
 

@@ -1,9 +1,9 @@
 """The two rules that train a Kohonen map. Weights are (rows, columns, features), and change in place."""
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from bakeoff_plugins.numerics.compiling import cached_njit
 from bakeoff_plugins.numerics.distances import TIE, Indices, nearest_rows
 from bakeoff_plugins.numerics.validation import Floats
 
@@ -95,7 +95,7 @@ def train_online(
         weights += trace
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@cached_njit(fastmath=True, error_model="numpy")
 def _online_epoch(weights: Floats, X: Floats, order: Indices, widths: Floats, rates: Floats) -> None:
     rows, columns, width = weights.shape
     for step in range(len(order)):
