@@ -60,6 +60,17 @@ def test_a_stored_run_has_its_page_and_figures_and_can_make_them_again(cli, tmp_
     assert len(list((out / "figures").iterdir())) == 2 * len(pdfs)
 
 
+def test_two_solvers_of_one_problem_share_a_picture_and_the_mistakes_add_up():
+    found = bakeoff.classify(
+        "digits", reducer=["covpca", "svdpca"], k=9, classifier="knn", split="first", debug=True
+    )
+    confusion, mistakes, *others = found.comparisons[0].pictures
+    assert [picture.title for picture in others] == ["covpca: Mean", "covpca: Components"]
+    assert confusion.values.sum() - confusion.values.trace() == found.rows[0]["errors"]
+    pairs = [caption.split(" → ") for caption in mistakes.rows]
+    assert all(true != said and confusion.values[int(true), int(said)] for true, said in pairs)
+
+
 def test_sources_mixtures_and_outputs_can_be_heard(tmp_path):
     times = np.arange(4000) / 8000
     sources = [np.sin(2 * np.pi * 440 * times), np.sign(np.sin(2 * np.pi * 97 * times))]

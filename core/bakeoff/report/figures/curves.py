@@ -29,7 +29,7 @@ _MOST_METRICS = 3
 _MOST_MARKED_POINTS = 25
 _DAMAGE = ("noise", "corrupt", "occlude")
 _AXIS_TITLES = {
-    "k": "components, k",
+    "k": "components (k)",
     "noise": "signal-to-noise ratio (dB)",
     "corrupt": "share of pixels corrupted",
     "occlude": "share occluded",

@@ -5,6 +5,7 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from textwrap import wrap
 
 from bakeoff.data import Recording, encode_png, encode_signals
 from bakeoff.registry.fingerprint import digest
@@ -102,4 +103,5 @@ def galleries(sections: Sequence[Section]) -> Iterator[Gallery]:
 
 def _name(title: str) -> str:
     """60 characters of any script fit a file system's 255 bytes. Older LaTeX trips over a second dot."""
-    return "-".join(re.findall(r"[\w=]+", title.replace(".", "_").lower()))[:60].strip("-_")
+    words = " ".join(re.findall(r"[\w=]+", title.replace(".", "_").lower()))
+    return "".join(wrap(words, 60)[:1]).replace(" ", "-").strip("-_")

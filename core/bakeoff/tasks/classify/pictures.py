@@ -83,7 +83,7 @@ def _of_methods(
     for id, row in owners.items():
         picture = runner.picture(id)
         sort = picture.title.partition(":")[0], picture.title.rpartition(": ")[2]
-        repeated = any(np.array_equal(picture.values, other.values) for other in by_title.values())
+        repeated = any(_look_alike(picture, other) for other in by_title.values())
         if picture.title not in by_title and variants[sort] < _MOST_OF_ONE_METHOD and not repeated:
             follows = reducer_varies and picture.title.startswith(f"{row.axes['classifier']}: ")
             by_title[picture.title] = replace(
@@ -93,3 +93,14 @@ def _of_methods(
         if len(by_title) == _MOST_OF_METHODS:
             break
     return list(by_title.values())
+
+
+def _look_alike(one: Picture, other: Picture) -> bool:
+    """Equal but for rounding, as when two solvers find the same axes."""
+    if (one.kind, one.values.shape) != (other.kind, other.values.shape):
+        return False
+    if one.kind == "labels":
+        return np.array_equal(one.values, other.values)
+    return np.allclose(
+        one.values, other.values, atol=1e-5 * np.abs(np.nan_to_num(one.values)).max(), equal_nan=True
+    )
