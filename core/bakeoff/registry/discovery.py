@@ -5,6 +5,7 @@ import sys
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from importlib import metadata, resources
 from itertools import count
@@ -164,7 +165,13 @@ class Registry:
         valid = [self.name_of(entry) for entry in self.entries if entry.kind in kinds]
         broken = [e for e in self.entries if e.problem and (e.origin.file or e.name == name)]
         causes = "".join(f" {entry.name} is broken: {entry.problem}" for entry in broken)
-        raise InputError(f"There is no {what} {name!r}.{causes or ' ' + nearest(name, valid)}")
+        own = (
+            ""
+            if self.files or what == "preset"
+            else " Your own needs --plugin FILE.py, or its package installed."
+        )
+        advice = f" {nearest(name, valid)}{'' if get_close_matches(name.lower(), valid) else own}"
+        raise InputError(f"There is no {what} {name!r}.{causes or advice}")
 
     def find(self, kinds: Sequence[str], name: str) -> Method:
         """The method of one of these kinds that a user's name means."""

@@ -8,6 +8,7 @@ import sys
 import traceback
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
 from itertools import chain, count
 from pathlib import Path
 from types import ModuleType
@@ -22,6 +23,7 @@ _NAME = re.compile(r"[A-Za-z_][\w-]*")
 _LOADED = "__bakeoff_loaded__"
 _ALIAS = "bakeoff_file_"
 
+_importing = ContextVar("importing", default="")
 _appended: set[str] = set()  # the folders that plugin files have added to the import path
 
 
@@ -48,6 +50,8 @@ def line_at_fault(error: BaseException, packages: Collection[str]) -> str:
 
 @contextmanager
 def contained(what: str, module: str) -> Iterator[None]:
+    """Whatever goes wrong in the module's code becomes a BrokenPlugin."""
+    token = _importing.set(module)
     try:
         with redirect_stdout(sys.stderr):
             yield
@@ -58,6 +62,16 @@ def contained(what: str, module: str) -> Iterator[None]:
     except BaseException as error:
         line = line_at_fault(error, [module.partition(".")[0]])
         raise BrokenPlugin(f"{what} raised {describe(error)}{line}") from error
+    finally:
+        _importing.reset(token)
+
+
+def refuse_during_import() -> None:
+    """A comparison that a plugin starts as it is imported would have its workers import it again, without end."""
+    if module := _importing.get():
+        raise BrokenPlugin(
+            f'{module} runs a comparison when it is imported: put that under `if __name__ == "__main__":`'
+        )
 
 
 def import_module(name: str) -> ModuleType:

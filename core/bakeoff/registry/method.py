@@ -108,7 +108,9 @@ def flaw(kind: str, target: Any, *, may_be_object: bool = False) -> str | None:
             return f"is {_described(target)}; offer the class itself, with no brackets after it"
         return f"is {_described(target)}, not a class with {' and '.join(_MUST_HAVE[kind])} methods"
     if missing := [name for name in _MUST_HAVE[kind] if not hasattr(target, name)]:
-        return f"has no {' or '.join(missing)} method, which a {kind} needs"
+        others = [k for k, needs in _MUST_HAVE.items() if all(hasattr(target, name) for name in needs)]
+        guess = f"; it looks like a {others[0]}" if others else ""
+        return f"has no {' or '.join(missing)} method, which a {kind} needs{guess}"
     return None
 
 
@@ -123,4 +125,8 @@ def likeliest_kind(target: Any, kinds: Sequence[str]) -> str:
 
 
 def _described(target: Any) -> str:
-    return f"the class {target.__name__}" if isinstance(target, type) else f"a {type(target).__name__} object"
+    return (
+        f"the class {target.__name__}"
+        if isinstance(target, type)
+        else f"an object of type {type(target).__name__}"
+    )

@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from bakeoff.errors import InputError, nearest
 from bakeoff.registry.discovery import Registry
+from bakeoff.registry.loading import refuse_during_import
 from bakeoff.study.model import Compared, Display, Execution, Study
 from bakeoff.study.option import options_of, parse_options
 
@@ -30,6 +31,7 @@ def keys_of(kind: type[Study]) -> set[str]:
 
 
 def request(kind: type[S], given: Mapping[str, Any], name: str = "") -> Request[S]:
+    refuse_during_import()
     for key in given:
         if key not in keys_of(kind):
             raise InputError(f"{kind.task} has no option {key!r}. {nearest(key, keys_of(kind))}")

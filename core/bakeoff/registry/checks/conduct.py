@@ -125,7 +125,7 @@ _ONLY_STORE = "Let __init__ only store each argument, unchanged, under its own n
 FIT = Check(
     "fit",
     fits,
-    "fit(X, y) must accept a float matrix with a sample in each row, and labels (None for a separator).",
+    "__init__ only stores; fit(X, y) takes a float matrix, a sample in each row, and labels or None.",
     essential=True,
 )
 CONDUCT = (
