@@ -108,6 +108,15 @@ def test_swept_parameters_are_read_from_the_names(specs, expected):
     assert found == expected
 
 
+def test_shares_and_counts_are_separate_curves_and_a_failed_method_has_none():
+    made = comparison(
+        lambda classifier, **_: "broken" if classifier == "b" else 0.5, k=[0.5, 0.9, 2, 3], classifier="ab"
+    )
+    figure = drawn(made, "accuracy and fit time against k")
+    assert [len(line.get_xdata()) for line in figure.axes[0].lines] == [2, 2]
+    assert texts(figure.legends[0]) == ["k as a share"]
+
+
 def test_scales():
     assert positions([100, 1, 10]) == ({1: 0, 10: pytest.approx(0.5), 100: 1}, True)
     assert positions([1, 6, 11]) == ({1: 0, 6: 0.5, 11: 1}, False)

@@ -111,6 +111,12 @@ def test_a_comparison_without_finite_scores_still_has_a_page(score, said):
     assert said in html and not any("accuracy" in title for title in titles(html))
 
 
+def test_a_method_without_a_rival_has_its_score_at_the_top():
+    assert "r + c had no rival: accuracy (%) 50.00." in verdict(page(comparison()))
+    swept = comparison(lambda noise, **_: noise / 10, noise=[4, 9, 6])
+    assert "accuracy (%) 40.00 to 90.00." in verdict(page(swept))
+
+
 def test_many_conditions_are_summed_up_in_one_sentence():
     made = comparison(
         lambda noise, classifier, **_: 0.5 + (noise - 1.5) / 100 * (classifier == "b"),

@@ -19,15 +19,14 @@ from bakeoff.report import wording
 from bakeoff.report.comparison import Comparison
 from bakeoff.report.figures import scales
 from bakeoff.report.figures.drawing import Plot
-from bakeoff.report.figures.measures import NAMING_AXES, Measure
+from bakeoff.report.figures.measures import NAMING_AXES, Measure, ranked
 from bakeoff.report.figures.style import COLOURS, MARKERS, key, legend, short
-from bakeoff.report.figures.sweeps import Place, Sweep
+from bakeoff.report.figures.sweeps import DAMAGE, Place, Sweep
 from bakeoff.report.summary import Summary
 
 _MOST_PANELS = 6
 _MOST_METRICS = 3
 _MOST_MARKED_POINTS = 25
-_DAMAGE = ("noise", "corrupt", "occlude")
 _AXIS_TITLES = {
     "k": "components (k)",
     "noise": "signal-to-noise ratio (dB)",
@@ -61,7 +60,7 @@ def _plots(comparison: Comparison, sweep: Sweep) -> Iterator[Plot]:
     rows = [row for lines in panels.values() for line in lines for row in line.rows.values()]
     measures = [Measure(metric) for metric in outline.metrics if metric.in_grid][:_MOST_METRICS]
     # Damage says nothing about speed, and a fit that serves every k takes the same time for each.
-    if sweep.axis not in (*_DAMAGE, "mixtures") and not (sweep.axis == "k" and outline.shared_times):
+    if sweep.axis not in (*DAMAGE, "mixtures") and not (sweep.axis == "k" and outline.shared_times):
         measures.append(Measure(None))
     measures = [measure for measure in measures if any(not math.isnan(measure.mean(row)) for row in rows)]
     for shown in [measures] if len(panels) == 1 and measures else [[measure] for measure in measures]:
@@ -80,6 +79,7 @@ def _arrange(comparison: Comparison, sweep: Sweep) -> tuple[dict[Place, list[_Li
     """Methods become series while the colours last, and all else becomes panels."""
     curves = [(place, rows, False) for place, rows in sweep.curves.items()]
     curves += [(place, {None: row}, True) for place, row in sweep.levels.items()]
+    curves = [curve for curve in curves if ranked(comparison, curve[1].values())]
     places = [dict(place) for place, _, _ in curves]
 
     def count(axes: Sequence[str]) -> int:
@@ -105,7 +105,7 @@ def _arrange(comparison: Comparison, sweep: Sweep) -> tuple[dict[Place, list[_Li
             merits[part] += np.clip(scored, -1e150, 1e150).tolist()
 
     def worst_last(part: Place) -> float:
-        return -fmean(merits[part]) if merits[part] else math.inf
+        return -fmean(merits[part])
 
     best = sorted(panels, key=lambda panel: worst_last(_methods_in(comparison, panel)))[:_MOST_PANELS]
     kept = {panel: lines for panel, lines in panels.items() if panel in best}
@@ -134,7 +134,7 @@ def _name(place: Place) -> str:
             parts.append(
                 f" + {value}" if axis == "classifier" and dict(place).get("reducer") else f", {value}"
             )
-        elif value is not None or axis in _DAMAGE:
+        elif value is not None or axis in DAMAGE:
             parts.append(f", {axis} {wording.axis_text(axis, value)}")
     return "".join(parts).removeprefix(", ")
 

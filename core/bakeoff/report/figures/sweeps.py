@@ -12,7 +12,7 @@ from bakeoff.report.comparison import Comparison
 from bakeoff.report.summary import Summary
 
 _SETTING = re.compile(r":(\w+)=(.+?)(?=:|\+[^\W\d]|$)")
-_NONE_IS_ZERO = ("corrupt", "occlude")
+DAMAGE = ("noise", "corrupt", "occlude")
 
 # A curve's place: the value of every varying axis, less what is swept.
 Place = tuple[tuple[str, Any], ...]
@@ -34,12 +34,9 @@ def sweeps(comparison: Comparison) -> Iterator[Sweep]:
     for axis in comparison.varying:
         values = comparison.values(axis)
         readings: Iterable[tuple[str, Mapping[Any, tuple[Any, Any]]]] = []
-        is_method = axis in comparison.outline.method_axes
         if any(map(is_number, values)):
-            zero = 0 if axis in _NONE_IS_ZERO else None
-            kept = [value for value in values if value is not None or not is_method]
-            readings = [(axis, {value: (None, zero if value is None else value) for value in kept})]
-        elif is_method:
+            readings = [(axis, _numbers(axis, values))]
+        elif axis in comparison.outline.method_axes:
             readings = _parameters([value for value in values if isinstance(value, str)]).items()
         for name, reading in readings:
             sweep = _sweep(comparison, axis, name, reading)
@@ -59,6 +56,15 @@ def _sweep(comparison: Comparison, axis: str, name: str, reading: Mapping[Any, t
         elif name == axis:
             levels[place] = row
     return Sweep(axis, name, dict(curves), levels)
+
+
+def _numbers(axis: str, values: Sequence[Any]) -> dict[Any, tuple[Any, Any]]:
+    if axis in DAMAGE:  # no noise is the highest ratio, but no occlusion is 0
+        return {value: (None, value if axis == "noise" else value or 0) for value in values}
+    numbers = list(filter(is_number, values))
+    # k and train are counts, or shares below 1: no line may join the two.
+    has_counts = axis in ("k", "train") and max(numbers) >= 1
+    return {value: ("as a share" if has_counts and value < 1 else None, value) for value in numbers}
 
 
 def _parameters(specs: Sequence[str]) -> dict[str, dict[str, tuple[str, Any]]]:

@@ -1,6 +1,6 @@
 """One comparison's words and tables, cut to a size that a browser can hold."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -68,10 +68,21 @@ class Section:
         overall = [self._overall(ranking) for ranking in self.rankings if len(self.rankings) == 1]
         if self._verdicts:
             return overall + ([self._tally()] if self.further_verdicts else self._verdicts)
-        scored = [field.best for field in comparison.fields if field.best]
-        if not scored:
-            return ["No combination has a score."]
-        return [f"{wording.method_text(comparison, scored[0])} had no rival, so there is nothing to rank."]
+        return self._unrivalled()[:_MOST_VERDICTS] or ["No combination has a score."]
+
+    def _unrivalled(self) -> list[str]:
+        metric, means = self.outline.metrics[0], defaultdict(list)
+        for row in self.comparison.rows:
+            if (mean := row.means[metric.name]) is not None:
+                means[wording.method_text(self.comparison, row)].append(mean)
+        sentences = []
+        for name, found in means.items():
+            ends = sorted({min(found), max(found)})
+            scores = " to ".join(
+                wording.score_text(metric, end, wording.decimals_for(metric, ends)) for end in ends
+            )
+            sentences.append(f"{name} had no rival: {wording.metric_title(metric)} {scores}.")
+        return sentences
 
     @property
     def further_verdicts(self) -> list[str]:
