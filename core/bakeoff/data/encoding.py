@@ -17,7 +17,8 @@ def encode_signals(like: Recording, signals: NDArray[Any], stem: str) -> dict[st
     signals = np.asarray(signals, dtype=np.float64)
     if like.kind == "table":
         return {f"{stem}.csv": _csv(like, signals, stem)}
-    signals = np.nan_to_num(signals, nan=0.0, posinf=0.0, neginf=0.0)  # a separator may have diverged
+    if not np.isfinite(signals.sum()):  # a separator may have diverged
+        signals = np.nan_to_num(signals, nan=0.0, posinf=0.0, neginf=0.0)
     if like.kind == "images":
         return {
             f"{stem}-{number}.png": encode_png(image - image.min(), np.ptp(image) or 1.0)
@@ -39,8 +40,9 @@ def encode_png(image: NDArray[Any], full_scale: float) -> bytes:
 def _wav(sound: NDArray[np.float64], rate: float | None) -> bytes:
     import soundfile
 
-    centred = sound - sound.mean() if np.ptp(sound) else np.zeros_like(sound)
-    scaled = _LOUDEST * centred / (np.abs(centred).max() or 1.0)
+    low, high, mean = sound.min(), sound.max(), sound.mean()
+    scaled = sound - mean
+    scaled *= _LOUDEST / max(high - mean, mean - low) if high > low else 0.0
     content = BytesIO()
     soundfile.write(content, scaled, round(rate or 8000), "PCM_16", format="WAV")
     return content.getvalue()

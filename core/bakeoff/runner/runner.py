@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from bakeoff.errors import MethodFailed
 from bakeoff.picture import Picture
 from bakeoff.registry.fingerprint import Fingerprints
 from bakeoff.registry.stage import Chain
@@ -55,8 +56,11 @@ class Runner:
             self._compute(work, missing, listen)
 
     def run_one(self, task: Task, chain: Chain) -> Outcome:
+        """For the commands that use one method, and have no row to report its failure in."""
         outcomes: list[Outcome] = []
         self.run(task, [chain], [Trial(0, 0)], lambda _, outcome: outcomes.append(outcome))
+        if outcomes[0].status != "ok":
+            raise MethodFailed("; ".join(outcomes[0].messages))
         return outcomes[0]
 
     def _compute(self, work: Work, trials: Job, listen: Callable[[Event | None], None]) -> None:

@@ -56,8 +56,8 @@ class Fitter:
         self.share = share
         self._stateless: dict[Hashable, _Transformed] = {}
 
-    def fit(self, flow: Flow, stage: Stage) -> Flow:
-        """The flow below the stage, but for its probes."""
+    def fit(self, flow: Flow, stage: Stage, *, is_last: bool) -> Flow:
+        """The flow below the stage, but for its probes. A last stage's training output would go unused."""
         seed = derive_seed(flow.seed, stage.method.name)
         estimator = stage.create(random_state=seed, image_shape=flow.image_shape)
         # For methods that draw from the global generators.
@@ -65,8 +65,9 @@ class Fitter:
         np.random.seed(seed)
         labels = None if flow.labels is None else flow.labels.copy()
         train, width = flow.train, flow.width
-        if stage.method.kind == "classifier":
+        if is_last:
             _, seconds = timed(estimator.fit, train(), labels)
+            width = width if stage.method.kind == "classifier" else 0  # a probe will tell
         elif self.share and isinstance(train, Rows) and stage.claims("stateless"):
             origin = (train.origin, stage.key)
             estimator, matrix, seconds_a_row = self._once(origin, estimator, train.matrix)
@@ -93,15 +94,16 @@ class Fitter:
             self._stateless[origin] = _Transformed(estimator, matrix, seconds / len(matrix))
         return self._stateless[origin]
 
-    def apply(self, below: Flow, probe: Supply) -> tuple[Supply, float]:
-        """A probe after the stage that was just fitted, and the time that took."""
+    def apply(self, below: Flow, probe: Supply) -> tuple[Supply, int, float]:
+        """A probe after the stage that was just fitted, its width, and the time that took."""
         train = below.train
         if isinstance(train, Rows) and isinstance(probe, Rows):  # a stateless stage, and undamaged samples
             seconds = self._stateless[train.origin].seconds_a_row * len(probe.index)
-            return replace(train, index=probe.index), seconds
+            return replace(train, index=probe.index), below.width, seconds
         samples = probe()
         output, seconds = timed(below.fitted[-1].transform, samples)
-        return checked(output, len(samples), below.width).copy, seconds
+        matrix = checked(output, len(samples), below.width)
+        return matrix.copy, matrix.shape[1], seconds
 
 
 def _fit_transform(estimator: Any, supply: Supply, labels: Matrix | None) -> tuple[Matrix, float]:

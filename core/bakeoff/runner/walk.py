@@ -106,7 +106,8 @@ class Walker:
 
         at_stake, narrower = widest(trials)
         stage = self.work.chains[at_stake[0].chain][depth]
-        fitted = self.guard.call(stage.text, "in fit", at_stake, partial(self._fit, flow, stage))
+        is_last = all(len(self.work.chains[trial.chain]) == depth + 1 for trial in trials)
+        fitted = self.guard.call(stage.text, "in fit", at_stake, partial(self._fit, flow, stage, is_last))
         if fitted is None:
             return narrower
         below = replace(fitted.value, warnings=flow.warnings + fitted.warnings)
@@ -115,7 +116,7 @@ class Walker:
             return []
 
         served, unserved = [], []
-        probes, apply_s, warnings = {}, {}, below.warnings
+        probes, apply_s, width, warnings = {}, {}, below.width, below.warnings
         for probe, waiting in grouped(trials, lambda trial: trial.probe).items():
             at_stake, narrower = widest(waiting)
             transform = partial(self._fitter.apply, below, flow.probes[probe])
@@ -123,10 +124,10 @@ class Walker:
                 unserved += narrower
                 continue
             served += waiting
-            probes[probe], seconds = applied.value
+            probes[probe], width, seconds = applied.value
             apply_s[probe] = flow.apply_s.get(probe, 0.0) + seconds
             warnings += applied.warnings
-        below = replace(below, probes=probes, apply_s=apply_s, warnings=warnings)
+        below = replace(below, probes=probes, width=width, apply_s=apply_s, warnings=warnings)
         if not (self._ways > 1 and self._hand_back(below, served, depth, nesting_width(stage))):
             self._fan_out(below, served, depth, nesting_width(stage))
         return unserved
@@ -151,8 +152,8 @@ class Walker:
         self.guard.emit(Branched(parts, Node(packed, depth, width)))
         return True
 
-    def _fit(self, flow: Flow, stage: Stage) -> Flow:
-        below = self._fitter.fit(flow, stage)
+    def _fit(self, flow: Flow, stage: Stage, is_last: bool) -> Flow:
+        below = self._fitter.fit(flow, stage, is_last=is_last)
         if not (self.work.illustrate and flow.illustrated):
             return below
         drawn = method_pictures(below, stage)

@@ -33,9 +33,16 @@ def split_files(folder, pairs):
 def test_the_flat_rows_have_the_public_columns():
     (row,) = classify("iris", reducer="lda", k=50, train=10, repeats=3).rows
     assert row == {
-        "data": "iris", "reducer": "lda", "k": 50, "components": 2, "classifier": "knn", "train": 10,
+        "data": "iris",
+        "reducer": "lda",
+        "k": 50,
+        "components": 2,
+        "classifier": "knn",
+        "train": 10,
         **dict.fromkeys(["noise", "corrupt", "occlude", "p_value", "message"]),
-        "splits": 3, "status": "ok", "errors": pytest.approx(120 * (1 - row["accuracy"])),
+        "splits": 3,
+        "status": "ok",
+        "errors": pytest.approx(120 * (1 - row["accuracy"])),
         **{name: row[name] for name in ("accuracy", "accuracy_sd", "errors_sd", "fit_s", "predict_s")},
     }
 

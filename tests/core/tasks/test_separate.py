@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy import stats
 from sklearn.base import BaseEstimator
+from sklearn.preprocessing import FunctionTransformer
 
 import bakeoff
 from bakeoff.tasks.separate.mixing import matched, mixing_matrix
@@ -148,3 +149,9 @@ def test_unmix_writes_a_tables_components_beside_its_time(cli, tmp_path):
     channels = frame[list("abc")]
     assert np.allclose(components.iloc[:, 1:] @ mixing.T, channels - channels.mean(), atol=1e-5)
     assert Image.open(tmp_path / "components.png").width > 400
+
+
+def test_unmix_gives_a_nonlinear_separators_own_output():
+    assert np.array_equal(
+        bakeoff.unmix(SOURCES, separator=FunctionTransformer(np.tanh)).components, np.tanh(SOURCES.T)
+    )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bakeoff.data import read_alike, read_dataset
-from bakeoff.errors import InputError, MethodFailed, counted
+from bakeoff.errors import InputError, counted
 from bakeoff.registry.specs import only_chain
 from bakeoff.report.listing import Listing
 from bakeoff.runner.runner import Runner
@@ -48,8 +48,6 @@ def predict(request: Request[PredictStudy], runner: Runner) -> Predictions:
     case = Case(samples, Split(np.arange(len(train.samples), len(samples))), "")
     task = ClassifyTask([case], [Damage()], study.seed, frozenset({"scores"}))
     outcome = runner.run_one(task, field.chains[0])
-    if outcome.status != "ok":
-        raise MethodFailed("; ".join(outcome.messages))
 
     classes, scores = samples.classes.tolist(), outcome.arrays.get("scores")
     rows = []

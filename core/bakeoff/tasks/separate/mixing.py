@@ -22,10 +22,10 @@ def mixing_matrix(mixtures: int, sources: int, rng: np.random.Generator) -> Floa
 
 
 def as_samples(signals: Floats, prefilter: str = "none") -> Floats:
-    """(channels, ...) as (samples, channels). Differences run along time, or along an image's rows."""
+    """(channels, ...) as a new (samples, channels). Differences run along time, or along an image's rows."""
     if prefilter == "diff":
         signals = np.diff(signals)
-    return np.ascontiguousarray(signals.reshape(len(signals), -1).T)
+    return signals.reshape(len(signals), -1).T.copy()
 
 
 def correlations(sources: Floats, outputs: Floats) -> Floats:
@@ -56,7 +56,8 @@ def matched(sources: Floats, outputs: Floats) -> tuple[Floats, Floats]:
 def excess_kurtosis(signals: Floats) -> list[float]:
     found = []
     for signal in signals:
-        squares = (signal.ravel() - signal.mean()) ** 2
+        squares = signal.ravel() - signal.mean()
+        squares *= squares
         found.append(
             float(np.vdot(squares, squares) * len(squares) / squares.sum() ** 2 - 3) if squares.any() else 0.0
         )

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
 from bakeoff.data import Recording, encode_signals, read_recording
-from bakeoff.errors import InputError, MethodFailed, counted
+from bakeoff.errors import InputError, counted
 from bakeoff.registry.method import Method
 from bakeoff.registry.specs import only_chain, parse_specs
 from bakeoff.registry.stage import label, with_components
 from bakeoff.report import formats
 from bakeoff.report.listing import Listing
 from bakeoff.runner.runner import Runner
+from bakeoff.runner.stages import checked
 from bakeoff.runner.work import Flow, Outcome, Setting, Trial, derive_seed
 from bakeoff.study.model import UnmixStudy
 from bakeoff.study.request import Request
@@ -21,6 +23,9 @@ from bakeoff.tasks.plan import without_none
 from bakeoff.tasks.separate.mixing import as_samples, describe, excess_kurtosis
 from bakeoff.tasks.separate.plan import numbered, signals_picture
 from bakeoff.tasks.separate.trials import convergence
+
+_SOUNDINGS = 2000
+_BLOCK = 2**14
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,21 +72,60 @@ class _UnmixTask:
     def wants(self, case: int) -> frozenset[str]:
         return frozenset()
 
+    @property
+    def channels(self) -> Floats:
+        return self.recording.signals.reshape(len(self.recording.signals), -1)
+
+    @cached_property
+    def soundings(self) -> Floats:
+        """Some real samples, then a step from the first along each channel: enough to read off a linear map."""
+        real = self.channels[:, :: max(1, self.channels.shape[1] // _SOUNDINGS)].T
+        return np.vstack([real, real[0] + np.diag(self.steps)])
+
+    @cached_property
+    def steps(self) -> Floats:
+        ranges = np.ptp(self.channels, axis=1)
+        return np.where(ranges > 0, ranges, 1)
+
     def open(self, case: int, probes: Sequence[int]) -> Flow:
-        signals = self.recording.signals
-
-        def samples(prefilter: str) -> Floats:
-            return np.require(as_samples(signals, prefilter), requirements="O")
-
-        return Flow(
-            lambda: samples(self.prefilter),
-            {0: lambda: samples("none")},
-            len(signals),
-            derive_seed(self.seed),
-        )
+        train = partial(as_samples, self.recording.signals, self.prefilter)
+        return Flow(train, {0: self.soundings.copy}, len(self.channels), derive_seed(self.seed))
 
     def conclude(self, flow: Flow, trial: Trial) -> Outcome:
-        return Outcome(facts=convergence(flow), arrays={"components": flow.probes[0]()})
+        """A linear separator's matrix goes back in place of its output, which may be gigabytes."""
+        outputs = flow.probes[0]()
+        unmixing = (outputs[-len(self.steps) :] - outputs[0]).T / self.steps
+        offset = outputs[0] - unmixing @ self.soundings[0]
+        if np.abs(self.soundings @ unmixing.T + offset - outputs).max() <= 1e-9 * np.ptp(outputs):
+            return Outcome(facts=convergence(flow), arrays={"unmixing": unmixing, "offset": offset})
+        samples = as_samples(self.recording.signals)
+        for stage in flow.fitted:
+            samples = checked(stage.transform(samples), len(samples))
+        return Outcome(facts=convergence(flow), arrays={"components": samples.T})
+
+    def components(self, outcome: Outcome) -> Floats:
+        if "components" in outcome.arrays:
+            return outcome.arrays["components"]
+        found = outcome.arrays["unmixing"] @ self.channels
+        found += outcome.arrays["offset"][:, None]
+        return found
+
+
+def _regressed(channels: Floats, components: Floats) -> tuple[Floats, Floats]:
+    """The mixing matrix, and each component's share of the channels' variance."""
+    means = [signals.mean(axis=1, keepdims=True) for signals in (components, channels)]
+    scatter, crossed, total = 0.0, 0.0, 0.0
+    for start in range(0, channels.shape[1], _BLOCK):
+        found, given = (
+            s[:, start : start + _BLOCK] - m for s, m in zip((components, channels), means, strict=True)
+        )
+        scatter, crossed, total = (
+            scatter + found @ found.T,
+            crossed + found @ given.T,
+            total + np.vdot(given, given),
+        )
+    mixing = np.linalg.lstsq(scatter, crossed, rcond=None)[0].T
+    return mixing, (mixing**2).sum(axis=0) * np.diag(scatter) / total
 
 
 def unmix(request: Request[UnmixStudy], runner: Runner) -> Unmixing:
@@ -99,20 +143,15 @@ def unmix(request: Request[UnmixStudy], runner: Runner) -> Unmixing:
         if (sized := with_components(chain, study.k[0])) is None:
             raise InputError(f"-k has nothing to set: {label(chain)} leaves no n_components open.")
         chain = sized
-    flat = recording.signals.reshape(channels, -1)
-    if not np.ptp(flat, axis=1).any():
-        raise InputError(f"Every channel of {recording.name} is constant or silent.")
     # Photographs are not independent, but their edges are.
     prefilter = study.prefilter[0] if study.prefilter else "diff" if recording.kind == "images" else "none"
 
-    outcome = runner.run_one(_UnmixTask(recording, prefilter, study.seed), without_none(chain))
-    if outcome.status != "ok":
-        raise MethodFailed("; ".join(outcome.messages))
-    found = outcome.arrays["components"].T
-    centred = found - found.mean(axis=1, keepdims=True)
-    covariance = centred @ centred.T
-    mixing = np.linalg.lstsq(covariance, centred @ flat.T, rcond=None)[0].T
-    shares = (mixing**2).sum(axis=0) * np.diag(covariance) / (flat.var(axis=1).sum() * flat.shape[1])
+    task = _UnmixTask(recording, prefilter, study.seed)
+    if not any(np.ptp(channel) for channel in task.channels):
+        raise InputError(f"Every channel of {recording.name} is constant or silent.")
+    outcome = runner.run_one(task, without_none(chain))
+    found = task.components(outcome)
+    mixing, shares = _regressed(task.channels, found)
 
     converged = outcome.facts.get("converged")
     rows = [
