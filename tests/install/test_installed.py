@@ -31,14 +31,24 @@ def rows_of(environment, command, **how):
     return rows
 
 
-def runs_all_comparisons(environment, **how):
-    where = environment.run("python -c 'import bakeoff_plugins; print(bakeoff_plugins.__file__)'", **how)
+def runs_all_comparisons(environment, read_only, field=""):
+    subprocess.run(["chmod", "-R", "a-w", *read_only], check=True)
+    try:
+        environment.run(f"touch '{environment.site}/bakeoff/new'", status=1, prefix=AS_A_USER)
+        where = environment.run("python -c 'import bakeoff_plugins; print(bakeoff_plugins.__file__)'")
+        classified, compressed, separated = (
+            rows_of(environment, f"bakeoff {command}", prefix=AS_A_USER)
+            for command in (
+                f"classify iris {field} --repeats 1",
+                "compress digits -r covpca -k 20",
+                "separate waves --repeats 1",
+            )
+        )
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", *read_only], check=True)
     assert where.startswith(str(environment.site))
-    classified = rows_of(environment, "bakeoff classify iris --repeats 1 --out results", **how)
     assert max(row["accuracy"] for row in classified) > 0.9
-    assert list((environment.work / "results").glob("*.html"))
-    assert max(row["psnr"] for row in rows_of(environment, "bakeoff compress digits -k 20", **how)) > 20
-    separated = rows_of(environment, "bakeoff separate waves -s fastica -s jade --repeats 1", **how)
+    assert compressed[0]["psnr"] > 20
     assert max(row["correlation"] for row in separated) > 0.99
 
 
@@ -51,15 +61,9 @@ def test_the_wheel_holds_the_two_packages_whole(made):
     assert {"bakeoff/py.typed", "bakeoff_plugins/py.typed"} <= packed
 
 
-def test_from_a_wheel_with_nowhere_to_write_but_the_working_folder(tmp_path_factory):
+def test_from_a_wheel_with_no_place_for_numbas_cache(tmp_path_factory):
     environment = with_wheel(tmp_path_factory)
-    locked = [environment.root, environment.home]
-    subprocess.run(["chmod", "-R", "a-w", *locked], check=True)
-    try:
-        environment.run(f"touch '{environment.site}/bakeoff/new'", status=1, prefix=AS_A_USER)
-        runs_all_comparisons(environment, prefix=AS_A_USER)
-    finally:
-        subprocess.run(["chmod", "-R", "u+w", *locked], check=True)
+    runs_all_comparisons(environment, [environment.root, environment.home])
 
 
 def test_from_a_git_url(made, tmp_path):
@@ -71,7 +75,9 @@ def test_from_a_git_url(made, tmp_path):
         python -m pip install -q 'git+{repository.as_uri()}'
         rm -rf '{repository}'
     """)
-    runs_all_comparisons(environment)
+    runs_all_comparisons(environment, [environment.root], "-r ccipca -c knn --out results")
+    assert list(environment.home.rglob("*.nbi")), "numba's cache goes to the home folder"
+    assert list((environment.work / "results").glob("*.html"))
 
 
 @pytest.mark.parametrize("kind", KINDS)

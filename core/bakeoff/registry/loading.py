@@ -24,7 +24,8 @@ _LOADED = "__bakeoff_loaded__"
 _ALIAS = "bakeoff_file_"
 
 _importing = ContextVar("importing", default="")
-_appended: set[str] = set()  # the folders that plugin files have added to the import path
+# The folders that plugin files have added to the import path, each with the modules that were loaded before.
+_appended: dict[str, set[str]] = {}
 
 
 class _Loaded(NamedTuple):
@@ -125,7 +126,7 @@ def _on_path(folder: Path, *, first: bool) -> Iterator[None]:
     wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     if str(folder) not in sys.path:
         sys.path.append(str(folder))  # stays, for imports inside fit()
-        _appended.add(str(folder))
+        _appended[str(folder)] = set(sys.modules)
     if first:
         sys.path.insert(0, str(folder))
     importlib.invalidate_caches()
@@ -170,10 +171,14 @@ def forget_files(wanted: Collection[Path]) -> None:
     ):
         for name in loaded:
             del sys.modules[name]
+    for folder, earlier in _appended.items():  # what a method imported only when it was fitted
+        for module in modules_beside(Path(folder)):
+            if not hasattr(module, _LOADED) and module.__name__ not in earlier:
+                sys.modules.pop(module.__name__, None)
     # Left on the path, a folder would lend its modules to the plugins of another.
-    unwanted = _appended - set(map(str, folders))
-    sys.path[:] = [entry for entry in sys.path if entry not in unwanted]
-    _appended.difference_update(unwanted)
+    for unwanted in set(_appended) - set(map(str, folders)):
+        sys.path[:] = [entry for entry in sys.path if entry != unwanted]
+        del _appended[unwanted]
 
 
 def offers(module: ModuleType, kind: str) -> dict[str, Any] | None:

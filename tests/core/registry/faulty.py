@@ -1,6 +1,7 @@
 """Honest methods, and for each check some that differ from them by one mistake."""
 
 import threading
+from itertools import product
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -17,6 +18,12 @@ def fails(check, advice, kind=None):
         return method
 
     return note
+
+
+def make_each(bases, mistakes):
+    for base, (mistake, check, advice) in product(bases, mistakes):
+        name = mistake.__name__ + base.__name__
+        globals()[name] = fails(check, advice)(type(name, (mistake, base), {}))
 
 
 class Centroid(BaseEstimator):
@@ -133,8 +140,9 @@ class DrawsBadly:
         return [bakeoff.Picture("Weights", np.ones(3), "heatmap")]
 
 
-for base in (Centroid, Axes, Amuse):
-    for mistake, check, advice in [
+make_each(
+    (Centroid, Axes, Amuse),
+    [
         (ReturnsNothing, "fit", "return self"),
         (Raises, "fit", "faulty.py, line"),
         (Exits, "fit", "SystemExit"),
@@ -146,9 +154,8 @@ for base in (Centroid, Axes, Amuse):
         (ConvertsParameter, "clone", "only store"),
         (KeepsLambda, "pickle", "no lambda"),
         (DrawsBadly, "pictures", "Make them a matrix"),
-    ]:
-        name = mistake.__name__ + base.__name__
-        globals()[name] = fails(check, advice)(type(name, (mistake, base), {}))
+    ],
+)
 
 
 @fails("shapes", "Return an array shaped (150,)")
@@ -313,8 +320,9 @@ class WrongImageShape:
     output_image_shape_ = (3, 3)
 
 
-for base in (Axes, Amuse):
-    for mistake, check, advice in [
+make_each(
+    (Axes, Amuse),
+    [
         (Transposed, "shapes", "a row for each row"),
         (NotFinite, "shapes", "finite"),
         (ScalesTheBatch, "batch", "never from the samples given to transform"),
@@ -327,9 +335,8 @@ for base in (Axes, Amuse):
         (InvertsNothing, "inverse", "wrong shape"),
         (WritesInInverse, "inverse", "wrote into"),
         (WrongImageShape, "image_shape", "(height, width)"),
-    ]:
-        name = mistake.__name__ + base.__name__
-        globals()[name] = fails(check, advice)(type(name, (mistake, base), {}))
+    ],
+)
 
 
 @fails("nested", "True or False")

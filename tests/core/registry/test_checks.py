@@ -70,7 +70,7 @@ HONEST = [
     ("sobi:n_components=2,5", None),
     ("infomax:extended=false", None),
     (RowMeans, None),
-    (type("Lossy", (faulty.Axes,), {"inverse_transform": lossy_inverse, "__qualname__": "<locals>"}), None),
+    (type("Lossy", (faulty.Axes,), {"inverse_transform": lossy_inverse}), None),
     (bakeoff.Metric(metrics.matthews_corrcoef), None),
     (bakeoff.Metric(lambda t, e, scores: metrics.log_loss(t, scores), best="low", needs="scores"), None),
     (bakeoff.Metric(lambda t, e: np.abs(t - e).max(), on="signals", best="low"), None),

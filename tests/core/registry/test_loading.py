@@ -32,6 +32,13 @@ def test_an_edit_to_a_file_or_its_neighbour_takes_effect(tmp_path):
     assert not list(tmp_path.glob("__pycache__"))
 
 
+def test_an_edit_to_a_neighbour_that_is_imported_late_takes_effect(tmp_path):
+    source = classifier("mine") + "Bayes.late = lambda self: __import__('neighbour').TEXT"
+    for text in ("one", "three"):
+        file = write(tmp_path, my_file=source, neighbour=f"TEXT = '{text}'")
+        assert bakeoff.create("classifier", "mine", plugin=file).late() == text
+
+
 def test_a_mended_file_is_run_again(tmp_path):
     file = write(tmp_path, my_file=WITH_NEIGHBOUR)
     with pytest.raises(bakeoff.InputError, match="neighbour"):

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import sys
 from typing import Any
 
 import cloudpickle
@@ -110,10 +111,14 @@ def clones(subject: Subject) -> None:
         raise Fault(f"A clone gave other answers than the original. {_ONLY_STORE}")
 
 
+def _is_importable(cls: type) -> bool:
+    return getattr(sys.modules.get(cls.__module__), cls.__qualname__, None) is cls
+
+
 def pickles(subject: Subject) -> None:
     estimator = subject.fit()
-    # A class that was passed as an object may live in a notebook or a function, where only cloudpickle finds it.
-    by_value = subject.stage.method.origin is None and "<locals>" in type(estimator).__qualname__
+    # A class that was passed as an object may live in a test function, where only cloudpickle finds it.
+    by_value = subject.stage.method.origin is None and not _is_importable(type(estimator))
     restored = pickle.loads((cloudpickle if by_value else pickle).dumps(estimator))
     before = subject.answers(estimator)
     if differing(before, subject.answers(restored)) and subject.is_repeatable:
