@@ -64,7 +64,6 @@ class Section:
 
     @property
     def headlines(self) -> list[str]:
-        comparison = self.comparison
         overall = [self._overall(ranking) for ranking in self.rankings if len(self.rankings) == 1]
         if self._verdicts:
             return overall + ([self._tally()] if self.further_verdicts else self._verdicts)
