@@ -15,8 +15,9 @@ class MethodFailed(RuntimeError):
 def nearest(word: str, valid: Iterable[str]) -> str:
     """A sentence that offers the valid words closest to a wrong one, or all of them if none is close."""
     choices = sorted(set(valid))
-    if close := get_close_matches(word.lower(), choices, n=3):
-        return f"Did you mean {' or '.join(close)}?"
+    spellings = {choice.lower(): choice for choice in choices}
+    if close := get_close_matches(word.lower(), spellings, n=3):
+        return f"Did you mean {' or '.join(spellings[choice] for choice in close)}?"
     return f"Choose from: {', '.join(choices)}." if choices else "There is none to choose from."
 
 

@@ -15,7 +15,7 @@ import cloudpickle
 
 from bakeoff.errors import describe
 from bakeoff.registry.fingerprint import Fingerprints, package_hash, packages_of
-from bakeoff.registry.loading import modules_beside
+from bakeoff.registry.loading import BrokenPlugin, contained, modules_beside
 from bakeoff.registry.method import Method
 from bakeoff.runner.work import BadOutput, Work
 
@@ -47,8 +47,9 @@ class _Parcel:
                     f"needs the same {source} on the worker as here: install it, then restart the worker"
                 )
         try:
-            return pickle.loads(self._content)
-        except AttributeError as error:  # would be taken for a missing attribute of the parcel
+            with contained("loading it", self.name):
+                return pickle.loads(self._content)
+        except BrokenPlugin as error:
             raise BadOutput(f"cannot be loaded in a worker: {error}") from error
 
     def __getattr__(self, name: str) -> Any:

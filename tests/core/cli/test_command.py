@@ -32,6 +32,7 @@ def test_a_run_imports_only_the_plugins_that_it_names():
     [
         (["classify", "no-such-folder"], "no-such-folder"),
         (["classify", "iris", "-c", "svn"], "Did you mean svm"),
+        (["classify", "iris", "-c", "svm:c=1"], "Did you mean C?"),
         (["classify", "iris", "-k", "many"], "-k takes"),
         (["report", "."], "holds no stored run"),
         (["run", "absent.toml"], "Cannot read absent.toml"),
@@ -49,6 +50,15 @@ def test_a_script_needs_no_main_guard(tmp_path):
         "print(bakeoff.classify('iris', reducer='none', classifier=Mine()).rows[0]['status'])"
     )
     assert subprocess.check_output([sys.executable, tmp_path / "script.py"], text=True) == "ok\n"
+
+
+def test_a_module_that_compares_on_import_fails_rather_than_starting_workers_for_ever(tmp_path):
+    (tmp_path / "eager.py").write_text(
+        "import bakeoff\nfrom sklearn.svm import SVC\nclass Mine(SVC): pass\n"
+        "print(bakeoff.classify('iris', reducer='none', classifier=Mine(), repeats=1).rows[0]['message'])"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", "import eager"], cwd=tmp_path, timeout=120)
+    assert b"runs a comparison when it is imported" in printed
 
 
 def test_progress_shows_on_a_terminal_and_nowhere_else(cli):

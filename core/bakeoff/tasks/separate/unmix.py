@@ -114,7 +114,8 @@ class _UnmixTask:
 def _regressed(channels: Floats, components: Floats) -> tuple[Floats, Floats]:
     """The mixing matrix, and each component's share of the channels' variance."""
     means = [signals.mean(axis=1, keepdims=True) for signals in (components, channels)]
-    scatter, crossed, total = 0.0, 0.0, 0.0
+    scatter, crossed = np.zeros((len(components),) * 2), np.zeros((len(components), len(channels)))
+    total = 0.0
     for start in range(0, channels.shape[1], _BLOCK):
         found, given = (
             s[:, start : start + _BLOCK] - m for s, m in zip((components, channels), means, strict=True)
@@ -124,7 +125,7 @@ def _regressed(channels: Floats, components: Floats) -> tuple[Floats, Floats]:
             crossed + found @ given.T,
             total + np.vdot(given, given),
         )
-    mixing = np.linalg.lstsq(scatter, crossed, rcond=None)[0].T
+    mixing = np.linalg.lstsq(scatter, crossed, rcond=None)[0].T.astype(np.float64)
     return mixing, (mixing**2).sum(axis=0) * np.diag(scatter) / total
 
 
