@@ -7,11 +7,13 @@ import math
 import re
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from bakeoff.report.tables import Cell, Table
 
 WIDTH = 100
+_LINES_A_FLOAT = 38
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*|<>\[\]&$~]|(?<![^\W_])_|_(?![^\W_])")
@@ -111,17 +113,26 @@ def latex_text(text: str) -> str:
 
 
 def as_latex(table: Table, remarks: str = "") -> str:
+    """A float cannot break across pages, so a long table becomes several."""
+    step = max(1, _LINES_A_FLOAT // len(list(_blocks(table, WIDTH))) - 2)
+    parts = [
+        replace(table, body=table.body[start : start + step]) for start in range(0, len(table.body), step)
+    ]
+    return "\n\n".join([_float(parts[0], remarks), *(_float(part, "(Continued.)") for part in parts[1:])])
+
+
+def _float(table: Table, remarks: str) -> str:
     def write(cell: Cell) -> str:
         return {"best": r"\textbf{{{}}}", "tied": r"{}$^\dagger$", "": "{}"}[cell.mark].format(
             latex_text(cell.text)
         )
 
     caption = f"{table.caption.format(best='Bold', tied='†')} {remarks}".strip()
-    # An article's line holds about 75 characters of a table, and 100 in small type.
-    wide = len(list(_blocks(table, 75))) > 1
-    lines = [r"\begin{table}", r"\centering", rf"\caption{{{latex_text(caption)}}}"]
+    # An article's line holds about 66 characters of a table, and 100 in small type.
+    wide = len(list(_blocks(table, 66))) > 1
+    lines = [r"\begin{table}", r"\centering", rf"\caption{{{latex_text(caption)}}}", r"\smallskip"]
     lines += [r"\scriptsize\setlength{\tabcolsep}{3pt}"] * wide
-    for number, block in enumerate(_blocks(table, WIDTH + 10)):
+    for number, block in enumerate(_blocks(table, WIDTH)):
         lines += [r"\par\medskip"] * bool(number)
         lines += [
             rf"\begin{{tabular}}{{{''.join('l' if i < table.stubs else 'r' for i in block)}}}",

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -25,6 +26,7 @@ class Ranking:
     pairs: NDArray[np.float64] | None  # Wilcoxon's p-value for each pair, Holm-corrected
 
 
+@lru_cache(maxsize=1)  # the table and the figure both ask
 def rankings(comparison: Comparison) -> list[Ranking]:
     """One for each condition, of the methods that have a score on every data set."""
     outline = comparison.outline

@@ -71,6 +71,13 @@ def test_a_wide_table_breaks_into_blocks():
     assert re.findall(r"k=(\d+)(?!\))\b", text) == [str(k) for k in range(1, 14)]
 
 
+def test_a_long_latex_table_continues_in_further_floats():
+    latex = compare(k=range(1, 11), classifier="knn:n_neighbors=1,2,3,4,5", repeats=1).table(
+        "latex", columns="none"
+    )
+    assert (latex.count(r"\begin{table}"), latex.count("knn:n"), latex.count("(Continued.)")) == (2, 50, 1)
+
+
 def test_the_caption_names_the_test_the_splits_and_the_unit(sweep):
     caption = re.search(r"\\caption\{(.*)\}", sweep.table("latex"))[1]
     for part in (

@@ -200,6 +200,11 @@ def test_tuning_on_noise_scores_at_chance_where_picking_on_the_test_data_does_no
     assert "picked on the test data" in results.table()
 
 
+def test_settings_listed_as_separate_specs_are_picked_on_the_test_data_too():
+    assert "picked on the test data" in classify("iris", classifier=["svm:C=1", "svm:C=9"], repeats=2).table()
+    assert "picked on the test data" not in classify("iris", classifier=["svm:C=1", "knn"], repeats=2).table()
+
+
 def test_tuning_passes_over_a_setting_that_fails():
     (row,) = classify("iris", classifier="svm:C=-1,1", tune=True, repeats=2, debug=False).rows
     assert (row["status"], row["chosen"]) == ("ok", "svm:C=1; svm:C=1")

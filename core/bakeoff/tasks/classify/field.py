@@ -41,6 +41,14 @@ class Field:
     def has_grid(self) -> bool:
         return self.size > len(self.reducers) * len(self.classifiers)
 
+    @property
+    def repeats_a_method(self) -> bool:
+        """Whether two specs are settings of the same methods, as `svm:C=1` and `svm:C=10` are."""
+        return any(
+            len({tuple(grid.method.identity for grid in spec.grids) for spec in specs}) < len(specs)
+            for specs in (self.reducers, self.classifiers)
+        )
+
     def _reductions(self, reducer: Spec) -> Iterator[tuple[Chain, float | None]]:
         for chain in reducer.chains():
             for k in self._widths(reducer):

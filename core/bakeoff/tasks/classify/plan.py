@@ -93,7 +93,7 @@ class ClassifyPlan:
             protocol=protocol.phrase(repeats)
             + self._damage_phrase()
             + ", tuned within each" * bool(self.tuning.tried),
-            picked_on_test=self.field.has_grid and not study.tune,
+            picked_on_test=self.field.repeats_a_method or (self.field.has_grid and not study.tune),
             shared_times=not request.execution.no_share and len(self.field.chains) > 1,
         )
 
@@ -128,7 +128,7 @@ class ClassifyPlan:
         if self.study.damage == "all":
             fits = [(self.damages[probe], {probe: row}) for probe, row in first_rows.items()]
         for split, (damage, served) in product(splits, fits):
-            place = f"{samples.dataset.name} {self.protocol.way} {size} {split.repeat} {split.fold} {damage}"
+            place = f"{samples.dataset.name} {samples.dataset.image_shape} {self.protocol.way} {size} {split.repeat} {split.fold} {damage}"
             self.cases.append(Case(samples, split, place, folds[split.repeat], damage))
             self.first_rows.append(served)
 
