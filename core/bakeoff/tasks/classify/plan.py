@@ -127,8 +127,9 @@ class ClassifyPlan:
         fits = [(Damage(), first_rows)]
         if self.study.damage == "all":
             fits = [(self.damages[probe], {probe: row}) for probe, row in first_rows.items()]
+        source = f"{samples.dataset.name} {samples.dataset.image_shape}"
         for split, (damage, served) in product(splits, fits):
-            place = f"{samples.dataset.name} {samples.dataset.image_shape} {self.protocol.way} {size} {split.repeat} {split.fold} {damage}"
+            place = f"{source} {self.protocol.way} {size} {split.repeat} {split.fold} {damage}"
             self.cases.append(Case(samples, split, place, folds[split.repeat], damage))
             self.first_rows.append(served)
 
