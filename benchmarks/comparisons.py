@@ -54,11 +54,21 @@ def tune():
         for number in range(10):
             train, test = np.array_split(np.random.default_rng(number).permutation(1797) + 1, 2)
             np.savez(Path(folder, f"{number}.npz"), trainIdx=np.sort(train), testIdx=np.sort(test))
-        field = ("-r", "covpca", "-k", listed(nested_search.KS), "-c", f"svm:C={listed(nested_search.CS)}")
-        ours, *peers = best_of(
-            1,
-            partial(bakeoff, "classify", "digits", *field, "--tune", "--split-files", folder),
-            *(partial(script, "nested_search", folder, mode) for mode in ("cached", "plain")),
-        )
-    peer = min(peers, key=lambda usage: usage.seconds)
-    yield _line("digits, --tune over 20 settings, 10 splits", "nested GridSearchCV", ours, peer, 3)
+        for name, (_, parameter, values) in nested_search.GRIDS.items():
+            field = (
+                "-r",
+                "covpca",
+                "-k",
+                listed(nested_search.KS),
+                "-c",
+                f"{name}:{parameter}={listed(values)}",
+            )
+            ours, *peers = best_of(
+                2,
+                partial(bakeoff, "classify", "digits", *field, "--tune", "--split-files", folder),
+                *(partial(script, "nested_search", folder, name, mode) for mode in ("cached", "plain")),
+            )
+            peer = min(peers, key=lambda usage: usage.seconds)
+            yield _line(
+                f"digits, `--tune` over 20 settings of `{name}`", "nested GridSearchCV", ours, peer, 3
+            )
