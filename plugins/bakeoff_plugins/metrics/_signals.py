@@ -19,7 +19,7 @@ def unit_rows(signals: Floats) -> Floats:
     rows = np.subtract(rows, rows[:, :1], dtype=np.float64)
     rows -= rows.mean(axis=1, keepdims=True)
     lengths = np.sqrt(np.vecdot(rows, rows))
-    rows /= np.where(lengths > 0, lengths, 1)[:, None]
+    rows *= 1 / np.where(lengths > 0, lengths, 1)[:, None]
     return rows
 
 

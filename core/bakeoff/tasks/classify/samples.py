@@ -1,5 +1,6 @@
 """A data set as the splits see it: its classes, and the samples that must stay together."""
 
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -33,12 +34,15 @@ class Samples:
 
     @cached_property
     def twins(self) -> Index:
-        """A number for each sample, shared by identical ones."""
+        """For each sample, the first that is identical to it."""
         samples = self.dataset.samples
-        rows = samples.view(np.dtype((np.void, samples.itemsize * samples.shape[1]))).ravel()
-        order = np.argsort(rows, kind="stable")
-        # The first of its kind. Searching compares rows in place, where `np.unique` would copy them all.
-        return order[np.searchsorted(rows, rows, sorter=order)]
+        # Checksums find the few candidates. Sorting whole rows would be slow, and would copy them all.
+        sums = np.fromiter(map(zlib.crc32, samples), np.uint32, len(samples))
+        _, kinds, counts = np.unique(sums, return_inverse=True, return_counts=True)
+        twins, firsts = np.arange(len(samples)), dict[bytes, int]()
+        for row in np.flatnonzero(counts[kinds] > 1).tolist():
+            twins[row] = firsts.setdefault(samples[row].tobytes(), row)
+        return twins
 
     @cached_property
     def units(self) -> Index:

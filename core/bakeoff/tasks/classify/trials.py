@@ -1,6 +1,7 @@
 """What a worker does for `classify`: hand out a split's rows, and ask the classifier for its answers."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -72,9 +73,7 @@ class ClassifyTask:
         tests = {probe: self._supply(at, at.test, self.damages[probe], part) for probe in probes}
         width, fit_s = dataset.samples.shape[1], 0.0
         if at.samples.preparation is not None:
-            from sklearn.base import clone
-
-            preparation = clone(at.samples.preparation)
+            preparation = copy(at.samples.preparation)
             prepared, fit_s = timed(preparation.fit_transform, train())
             train, width = prepared.copy, prepared.shape[1]
             tests = {probe: preparation.transform(supply()).copy for probe, supply in tests.items()}

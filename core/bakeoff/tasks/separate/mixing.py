@@ -28,29 +28,27 @@ def as_samples(signals: Floats, prefilter: str = "none") -> Floats:
     return signals.reshape(len(signals), -1).T.copy()
 
 
-def correlations(sources: Floats, outputs: Floats) -> Floats:
-    """Source by output, for signals in rows. A constant output correlates with nothing."""
-    units = []
-    for signals in (sources, outputs):
-        centred = signals - signals.mean(axis=1, keepdims=True)
-        lengths = np.linalg.norm(centred, axis=1, keepdims=True)
-        units.append(np.divide(centred, lengths, out=np.zeros_like(centred), where=lengths > 0))
-    return units[0] @ units[1].T
+def _centred(signals: Floats) -> tuple[Floats, Floats]:
+    """Signals in rows, less their means, and their lengths. A constant's is infinite, so it matches nothing."""
+    centred = signals - signals.mean(axis=1, keepdims=True)
+    lengths = np.sqrt(np.einsum("ij,ij->i", centred, centred))
+    return centred, np.where(lengths > 0, lengths, np.inf)
 
 
 def matched(sources: Floats, outputs: Floats) -> tuple[Floats, Floats]:
-    """An estimate of each source, from the output that suits it, with gain and offset fitted; and the correlations."""
+    """Each source's estimate (the output that suits it, with gain and offset fitted), and all correlations."""
     from scipy.optimize import linear_sum_assignment
 
-    table = correlations(sources, outputs)
+    (given, given_lengths), (found, found_lengths) = _centred(sources), _centred(outputs)
+    products = given @ found.T
+    table = products / given_lengths[:, None] / found_lengths
     pairing = np.abs(table).argmax(axis=1)  # stands where there are fewer outputs than sources
     paired, chosen = linear_sum_assignment(np.abs(table), maximize=True)
     pairing[paired] = chosen
-    estimates = outputs[pairing] - outputs[pairing].mean(axis=1, keepdims=True)
-    energy = np.einsum("ij,ij->i", estimates, estimates)
-    offsets = sources.mean(axis=1, keepdims=True)
-    gains = np.einsum("ij,ij->i", sources - offsets, estimates) / np.where(energy > 0, energy, 1)
-    return estimates * gains[:, None] + offsets, table
+    gains = products / found_lengths**2 * (np.arange(len(found)) == pairing[:, None])
+    estimates = np.matmul(gains, found, out=given)
+    estimates += sources.mean(axis=1, keepdims=True)
+    return estimates, table
 
 
 def excess_kurtosis(signals: Floats) -> list[float]:

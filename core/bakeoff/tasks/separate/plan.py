@@ -20,7 +20,7 @@ from bakeoff.study.request import Request
 from bakeoff.tasks.metrics import scorers, with_those_in_files
 from bakeoff.tasks.noise import Floats
 from bakeoff.tasks.plan import Record, check_size, distinct_slugs, methods_in, without_none
-from bakeoff.tasks.separate.mixing import check_alive, correlations, describe, excess_kurtosis
+from bakeoff.tasks.separate.mixing import check_alive, describe, excess_kurtosis
 from bakeoff.tasks.separate.trials import Case, SeparateTask
 from bakeoff.tasks.signal_scores import measurement, score_marks
 
@@ -187,6 +187,6 @@ def _check_sources(sources: Recording, fewest: int, most: int) -> None:
     check_alive(sources, "a source")
     check_memory(5 * most * sources.signals[0].nbytes, f"Making {most:,} mixtures", "Use fewer --mixtures.")
     flat = sources.signals.reshape(count, -1)
-    same = np.argwhere(np.triu(np.abs(correlations(flat, flat)) > 1 - 1e-12, 1))
+    same = np.argwhere(np.triu(np.abs(np.corrcoef(flat)) > 1 - 1e-12, 1))
     if len(same):
         raise InputError(f"{names[same[0, 0]]} and {names[same[0, 1]]} are the same signal. Leave one out.")

@@ -80,13 +80,14 @@ class SeparateTask:
 
     def conclude(self, flow: Flow, trial: Trial) -> Outcome:
         sources = self.sources.signals
-        flat, table = matched(sources.reshape(len(sources), -1), np.ascontiguousarray(flow.probes[0]().T))
+        flat, table = matched(sources.reshape(len(sources), -1), flow.probes[0]().T)
         estimates = flat.reshape(sources.shape)
         messages = (
             (f"gave {flow.width} outputs for {len(sources)} sources",) if flow.width < len(sources) else ()
         )
-        kept: dict[str, Any] = {"estimates": estimates.astype(np.float32), "correlations": table}
-        arrays = kept if self.cases[trial.case].repeat == 0 else {}
+        arrays: dict[str, Any] = {}
+        if self.cases[trial.case].repeat == 0:
+            arrays = {"estimates": estimates.astype(np.float32), "correlations": table}
         outcome = Outcome(messages=messages, facts=convergence(flow), arrays=arrays)
         return scored(outcome, self.scorers, lambda scorer: self._score(scorer, estimates))
 
