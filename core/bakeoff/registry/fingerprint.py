@@ -47,7 +47,9 @@ def package_hash(name: str) -> str:
     if spec is None:
         return ""
     if spec.submodule_search_locations:
-        return digest(*(_hash_files(Path(p).rglob("*.py"), Path(p)) for p in spec.submodule_search_locations))
+        # A namespace package lists a folder once for each time that the import path does.
+        folders = {Path(location).resolve() for location in spec.submodule_search_locations}
+        return digest(*sorted(_hash_files(folder.rglob("*.py"), folder) for folder in folders))
     if not spec.has_location or spec.origin is None:
         return ""
     file = Path(spec.origin)
