@@ -2,11 +2,13 @@
 
 import os
 import tempfile
+import timeit
 import tracemalloc
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.linalg import blas
 
 from benchmarks import inputs
 from benchmarks.comparisons import listed, orl_sweep
@@ -47,6 +49,22 @@ def runner():
         default = partial(bakeoff, "classify", "digits", env=os.environ | {"NUMBA_CACHE_DIR": cache})
         extra = default().seconds - default().seconds
     yield _line("Compiling, in the first run after installing", f"{extra:.1f} s", "10 s", extra < 10)
+
+    yield [
+        "Alternating numpy's and scipy's BLAS on all cores",
+        f"{_cost_of_two_pools():.1f}x the time of one",
+        "",
+    ]
+
+
+def _cost_of_two_pools():
+    """Each pool's threads spin for a while after a call, and take the cores from the other's."""
+    A = np.asfortranarray(np.random.default_rng(0).normal(size=(400, 400)))
+    one, two = (
+        min(timeit.repeat(lambda second=second: (A @ A, second(A)), number=100, repeat=3))
+        for second in (lambda A: A @ A, lambda A: blas.dgemm(1.0, A, A))
+    )
+    return two / one
 
 
 def scale():
