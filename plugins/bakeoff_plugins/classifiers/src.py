@@ -70,7 +70,8 @@ class SRC(RepresentationClassifier):
         if self.robust and width > _EXACT_WIDTH:
             self.solver_ = RobustLasso(atoms, self.alpha_, self.tol)
         else:
-            self.solver_ = Lasso(np.vstack([atoms, np.eye(width)]) if self.robust else atoms, self.alpha_)
+            dictionary = np.vstack([atoms, np.eye(atoms.shape[1])]) if self.robust else atoms
+            self.solver_ = Lasso(dictionary, self.alpha_)
         return self
 
     def codes(self, X: ArrayLike) -> sparse.csr_array:

@@ -18,6 +18,10 @@ RULES = ("residual", "coefficient", "scaled")
 def unit_rows(X: Floats, scale: float) -> Floats:
     """Rows of length 1. A row that is mere rounding beside `scale` has no direction, and becomes 0."""
     X = X / scale
+    if X.shape[1] <= 2:
+        # On a line or a plane, as after lda on two or three classes, every class spans every sample.
+        # A constant feature turns a sample's sign and length into a direction.
+        X = np.column_stack([X, np.ones(len(X))])
     lengths = np.sqrt(squared_norms(X))
     X /= np.where(lengths > TIE / 10, lengths, np.inf)[:, None]
     return X

@@ -82,6 +82,13 @@ def test_degenerate_input_gives_finite_scores(model, seed, count, width, offset)
     assert set(model.predict(new)) <= set(y)
 
 
+@pytest.mark.parametrize("model", [SRC(), SRC(robust=True), CRC()], ids=repr)
+@pytest.mark.parametrize("centers", [[[-5], [5]], [[-5, -5], [5, 5], [5, -5]]])
+def test_classes_on_opposite_sides_of_a_line_or_a_plane_are_told_apart(model, centers):
+    X, y = make_blobs(120, centers=centers, random_state=0)
+    assert clone(model).fit(X[:60], y[:60]).score(X[60:], y[60:]) == 1
+
+
 @each
 def test_learns_from_one_image_of_bytes_a_class(model):
     X = np.random.default_rng(0).integers(256, size=(8, 300), dtype=np.uint8)
