@@ -116,7 +116,7 @@ class ImageFeature(Reducer, ABC):
         if self.image_shape is None:
             raise ValueError(
                 f"{type(self).__name__.lower()} works on images, and the size of these is not known: "
-                "give image_shape, height by width"
+                "give --image-size WxH, or in Python image_shape=(height, width)"
             )
         self.image_shape_ = resolve_shape(self.image_shape, width)
         self.extractor_ = self._extractor(self.image_shape_)
