@@ -126,6 +126,25 @@ def test_sources_that_cannot_be_separated_are_named(tmp_path, second, options, c
         bakeoff.separate(sounds(tmp_path, [SOURCES[:, 0], second]), **options)
 
 
+def test_the_alike_channels_of_a_stereo_source_are_named(tmp_path):
+    stereo = SOURCES[:, :2] @ [[0.5, 0.5], [0, 0.5]]
+    soundfile.write(tmp_path / "song.wav", stereo, 8000)
+    note = f"channel 1 and song.wav: channel 2 correlate at {np.corrcoef(stereo.T)[0, 1]:.2f}"
+    told, plain = (
+        " ".join(str(bakeoff.separate(sources, separator="fobi", repeats=1)).split())
+        for sources in (tmp_path / "song.wav", SOURCES)
+    )
+    assert note in told
+    assert "save it as mono" in told
+    assert "correlate at" not in plain
+
+
+def test_unmix_says_what_left_it_with_one_channel(tmp_path):
+    Image.new("RGB", (4, 4), "red").save(tmp_path / "red.png")
+    with pytest.raises(bakeoff.InputError, match=r"one channel.*Colour became grey"):
+        bakeoff.unmix(tmp_path / "red.png")
+
+
 def test_unmix_counts_the_sources_and_its_mixing_matrix_rebuilds_the_channels():
     channels = SOURCES @ mixing_matrix(4, 3, np.random.default_rng(1)).T + 9
     found = bakeoff.unmix(channels)

@@ -27,6 +27,7 @@ from bakeoff.tasks.signal_scores import measurement, score_marks
 _METRICS = ("correlation", "worst_correlation", "psnr", "sir", "amari")
 _MOST_SHOWN = 4  # separators whose outputs the report shows
 _MOST_SAMPLES_SHOWN = 240_000
+_DEPENDENT = 0.5  # a correlation between two sources that is worth a note
 _SEPARATORS = TRANSFORMERS[::-1]
 
 
@@ -53,6 +54,7 @@ class SeparatePlan:
         count = len(sources.signals)
         mixtures = study.mixtures or (count,)
         _check_sources(sources, min(mixtures), max(mixtures))
+        dependence = _dependence(sources)
         prefilters = study.prefilter or (("none", "diff") if sources.kind == "images" else ("none",))
         check_size(
             sum(s.size for s in specs) * len(mixtures) * len(study.noise) * len(prefilters) * study.repeats
@@ -96,6 +98,7 @@ class SeparatePlan:
                 describe(sources, "sources"),
                 f"Excess kurtosis: {listed}{', ...' * (count > 8)}.",
                 *sources.notes,
+                *dependence,
             ),
             protocol=matrices,
             counts="repeat",
@@ -186,7 +189,17 @@ def _check_sources(sources: Recording, fewest: int, most: int) -> None:
         )
     check_alive(sources, "a source")
     check_memory(5 * most * sources.signals[0].nbytes, f"Making {most:,} mixtures", "Use fewer --mixtures.")
-    flat = sources.signals.reshape(count, -1)
-    same = np.argwhere(np.triu(np.abs(np.corrcoef(flat)) > 1 - 1e-12, 1))
-    if len(same):
-        raise InputError(f"{names[same[0, 0]]} and {names[same[0, 1]]} are the same signal. Leave one out.")
+
+
+def _dependence(sources: Recording) -> list[str]:
+    """A note on the two most alike sources, if they will spoil the scores. Equal ones are refused."""
+    names = sources.channel_names
+    alike = np.triu(np.abs(np.corrcoef(sources.signals.reshape(len(names), -1))), 1)
+    first, second = divmod(int(alike.argmax()), len(names))
+    pair, correlation = f"{names[first]} and {names[second]}", alike[first, second]
+    remedy = "Leave one out" + ", or if they are one stereo file, save it as mono" * (sources.kind == "sound")
+    if correlation > 1 - 1e-12:
+        raise InputError(f"{pair} are the same signal. {remedy}.")
+    if correlation < _DEPENDENT or sources.kind == "images":  # their edges may still be independent
+        return []
+    return [f"{pair} correlate at {correlation:.2f}, but separators assume independent sources. {remedy}."]

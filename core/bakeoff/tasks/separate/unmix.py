@@ -137,7 +137,9 @@ def unmix(request: Request[UnmixStudy], runner: Runner) -> Unmixing:
     recording = read_recording(study.data, study.reading())
     channels = len(recording.signals)
     if channels < 2:
-        raise InputError(f"{recording.name} has one channel. Unmixing needs at least two.")
+        raise InputError(
+            " ".join([f"{recording.name} has one channel. Unmixing needs at least two.", *recording.notes])
+        )
     if study.k:
         if study.k[0] > channels:
             raise InputError(f"-k {study.k[0]} is more than the {channels} channels of {recording.name}.")
