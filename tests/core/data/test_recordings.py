@@ -78,6 +78,9 @@ def test_images_must_share_a_size_and_not_be_mixed_with_sound(tmp_path):
     [
         (None, TIME, 250),
         ("Time (ms)", 1000 * TIME, 250),
+        ("timestamp", 1.7e9 + TIME, 250),
+        ("timestamp", 1_700_000_000_000 + 4 * np.arange(200), 250),
+        ("timestamp", 1_700_000_000_000_000_000 + 4_000_000 * np.arange(200), 250),
         ("t", (np.arange(200) / 256).round(3), 256),
         ("time", np.delete(np.arange(203) / 250, [50, 51, 52]), 250),
         ("stamp", pd.Timestamp("2024-01-31") + pd.to_timedelta(TIME, "s"), 250),

@@ -97,10 +97,9 @@ def _clock_seconds(cells: Cells) -> NDArray[np.float64] | None:
 
 def _rate(cells: Cells, time: NDArray[np.float64], notes: list[str]) -> float | None:
     words = re.split(r"[\W_]+", cells.name.lower())
-    unit = next(
-        (seconds for name, seconds in _SECONDS.items() if any(re.fullmatch(name, word) for word in words)),
-        1.0,
-    )
+    named = [seconds for name, seconds in _SECONDS.items() if any(re.fullmatch(name, word) for word in words)]
+    since_1970 = [seconds for seconds in (1e-3, 1e-6, 1e-9) if 1e9 <= time[0] * seconds < 1e10]
+    unit = [*named, *since_1970, 1.0][0]
     steps = np.diff(time)
     steps *= np.sign(np.sign(steps).sum())  # the newest row may come first
     if not (steps > 0).any():
