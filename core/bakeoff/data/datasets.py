@@ -46,7 +46,7 @@ def _is_pair(source: Any) -> bool:
 def _read(source: Any, options: ReadOptions, *, to_classify: bool) -> Dataset:
     dataset, used = _dispatch(source, options, to_classify)
     if dataset.kind == "images":
-        used = used - {"scale"} | {"resize"} | ({"image_size"} if dataset.header else set())
+        used = used - {"scale"} | {"resize"}
     notes = (*preparation_notes(dataset, options), *ignored_options(options, used, _PLURALS[dataset.kind]))
     return replace(dataset, notes=(*dataset.notes, *notes))
 

@@ -29,7 +29,7 @@ _UNREAD = {
 }
 
 IMAGE_OPTIONS = frozenset(("label_pattern", "color", "resize", "exclude"))
-TABLE_OPTIONS = frozenset(("label", "groups", "drop", "scale"))
+TABLE_OPTIONS = frozenset(("label", "groups", "drop", "scale", "image_size"))
 
 Form = Literal["folder", "image", "sound", "edf", "arrays", "table"]
 

@@ -212,7 +212,10 @@ def test_ids_and_dropped_columns_are_left_out_and_groups_are_no_features(read):
 def test_a_table_of_pixels_becomes_images(read):
     dataset = read(table("a,b,class", OTHERS, FLAGS, WORDS), image_size=(2, 1))
     assert (dataset.kind, dataset.image_shape) == ("images", (1, 2))
-    assert read(CLEAN, image_size=(2, 1)).notes[-1] == "Ignored for tables: --image-size."
+    assert not any("gnored" in note for note in dataset.notes)
+    assert "--image-size 2x1 is ignored: city is text." in read(CLEAN, image_size=(2, 1)).notes
+    dataset = read(table("a,b,class", OTHERS, FLAGS, WORDS), image_size=(2, 2))
+    assert "--image-size 2x2 is ignored: a row has 2 features, not 4." in dataset.notes
 
 
 LONG = CLEAN + BODY * 20

@@ -45,6 +45,7 @@ def read_labelled_table(source: Any, y: Any, options: ReadOptions) -> Dataset:
     if not features:
         raise InputError(" ".join([f"{table.name} has no feature columns beside its label.", *notes]))
     columns, samples = _features(table, [cells for cells in table.columns if cells.name in features], notes)
+    are_pixels = _holds_pixels(columns, options.image_size, notes)
     dataset = Dataset(
         name=table.name,
         kind="table",
@@ -56,7 +57,7 @@ def read_labelled_table(source: Any, y: Any, options: ReadOptions) -> Dataset:
         header=table.names,
         label_column=label.name if label else None,
     )
-    return _as_pixels(dataset, options) if _holds_pixels(columns, options.image_size) else dataset
+    return _as_pixels(dataset, options) if are_pixels else dataset
 
 
 def labelled_rows(table: Table, label: Cells | None, y: Any, notes: list[str]) -> tuple[Table, NDArray[Any]]:
@@ -121,11 +122,16 @@ def _groups(table: Table, cells: Cells) -> NDArray[Any]:
     return class_labels(cells.words, cells.codes)[0]
 
 
-def _holds_pixels(columns: Sequence[Column], size: tuple[int, int] | None) -> bool:
-    """Whether --image-size fits. If not, it was meant for another data set of the run."""
-    if size is None or any(column.categories for column in columns):
+def _holds_pixels(columns: Sequence[Column], size: tuple[int, int] | None, notes: list[str]) -> bool:
+    """Whether --image-size fits. If not, it may be meant for another data set of the run."""
+    if size is None:
         return False
-    return len(columns) / (size[0] * size[1]) in (1, 3)
+    pixels, text = size[0] * size[1], [column.name for column in columns if column.categories]
+    if not text and len(columns) in (pixels, 3 * pixels):
+        return True
+    why = f"{text[0]} is text" if text else f"a row has {counted(len(columns), 'feature')}, not {pixels:,}"
+    notes.append(f"--image-size {size[0]}x{size[1]} is ignored: {why}.")
+    return False
 
 
 def _as_pixels(dataset: Dataset, options: ReadOptions) -> Dataset:
