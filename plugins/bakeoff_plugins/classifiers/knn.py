@@ -51,7 +51,8 @@ class KNN(ClassifierMixin, BaseEstimator):
 
     def _place(self, X: Floats) -> Floats:
         """For cosine, unit vectors, whose distances rank as their angles do. Zero gets its own axis."""
-        if self.metric != "cosine":
+        # One feature has no angles: all samples of a sign would tie, and the first would decide.
+        if self.metric != "cosine" or X.shape[1] == 1:
             return X
         lengths = np.sqrt(squared_norms(X))
         return np.column_stack([X / np.where(lengths > 0, lengths, 1)[:, None], lengths == 0])

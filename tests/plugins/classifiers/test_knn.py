@@ -44,6 +44,11 @@ def test_a_tied_vote_goes_to_the_nearer_class_and_a_majority_beats_it():
     assert KNN(99).fit(X, y).predict([[0]]).tolist() == ["a"]
 
 
+def test_cosine_on_one_feature_is_not_decided_by_the_first_sample_of_a_sign():
+    model = KNN(metric="cosine").fit([[0.1], [-3], [3]], ["low", "low", "high"])
+    assert model.predict([[2], [-2]]).tolist() == ["high", "low"]
+
+
 def test_a_zero_vector_is_at_right_angles_to_everything():
     model = KNN(metric="cosine").fit([[0, 0], [1, 0]], ["zero", "east"])
     assert model.predict([[1, 9], [-1, 9], [0, 0]]).tolist() == ["east", "zero", "zero"]
