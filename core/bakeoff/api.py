@@ -46,7 +46,7 @@ def run(study: str | PathLike[str], **options: Any) -> "Results":
     """Run the comparisons of a TOML file. Keywords, such as `data` and `out`, override the file's."""
     from bakeoff.study.files import read_study
 
-    return _compare(read_study(Path(study), options))
+    return _compare(read_study(Path(study).expanduser(), options))
 
 
 def unmix(data: Any, **options: Any) -> "Unmixing":
@@ -71,7 +71,7 @@ def load(folder: str | PathLike[str]) -> "Results":
     """The latest study in a folder that `out` wrote, finished or not. Needs neither the data nor the plugins."""
     from bakeoff.report import archive
 
-    return archive.load(Path(folder))
+    return archive.load(Path(folder).expanduser())
 
 
 def create(kind: str, spec: str, *, plugin: Any = ()) -> Any:

@@ -1,12 +1,12 @@
 """The `bakeoff` command: parse, call the Python API, print."""
 
 import gc
-import sys
 from typing import Any
 
 import click
 
 from bakeoff.cli import authoring, comparisons, methods
+from bakeoff.cli.output import prepare_streams
 from bakeoff.errors import InputError, MethodFailed
 
 
@@ -48,9 +48,7 @@ for command in (*comparisons.COMMANDS, *methods.COMMANDS, *authoring.COMMANDS):
 def main() -> None:
     # Importing scikit-learn makes a million objects and no garbage; looking for some costs a tenth of a second.
     gc.set_threshold(200_000)
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
     try:
         bakeoff(prog_name="bakeoff")
     finally:

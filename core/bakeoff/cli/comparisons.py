@@ -1,5 +1,7 @@
 """The commands that run methods on data."""
 
+import io
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +12,7 @@ import click
 from bakeoff.cli.options import given, options
 from bakeoff.cli.output import stdout_to_stderr
 from bakeoff.cli.start_up import FORK, prepare_to_compute
+from bakeoff.errors import InputError
 from bakeoff.study.model import (
     ClassifyStudy,
     CompressStudy,
@@ -49,7 +52,13 @@ def _print(text: str, format: str, summary: Sequence[str]) -> None:
 
     for line in summary if format != "table" else ():
         click.echo(paragraph(line, "  "), err=True)
-    click.echo(text)
+    try:
+        click.echo(text)
+    except BrokenPipeError:  # as after `| head`, which click ends quietly
+        raise
+    except OSError as error:
+        sys.stdout = io.StringIO()  # or Python would try the same write again at exit
+        raise InputError(f"Cannot write the results: {error.strerror}.") from None
 
 
 def _finish(results: "Results", format: str, rows: Sequence[str] = (), columns: Sequence[str] = ()) -> None:

@@ -41,7 +41,9 @@ class Archive:
         for position, picture in enumerate(pictures):
             id = digest(*(encoded := encode_picture(picture)))
             self.store.write("INSERT OR IGNORE INTO pictures VALUES (?, ?, ?)", id, *encoded)
-            self.store.write("INSERT INTO exhibits VALUES (?, ?, ?, ?)", self.id, comparison, position, id)
+            self.store.write(
+                "INSERT OR REPLACE INTO exhibits VALUES (?, ?, ?, ?)", self.id, comparison, position, id
+            )
 
 
 def read_latest(store: Store) -> Results:

@@ -14,6 +14,7 @@ from bakeoff.report.significance import holm
 from bakeoff.report.summary import Summary
 
 MOST_METHODS = 100  # for the pairwise tests, which take a millisecond each
+_MOST_ENUMERATED = 13  # data sets
 
 
 @dataclass(frozen=True)
@@ -72,4 +73,11 @@ def _wilcoxon(differences: NDArray[np.float64]) -> float:
     from scipy import stats
 
     differences = differences[differences != 0]  # as scipy does, but this keeps it on its exact, quick path
-    return float(stats.wilcoxon(differences).pvalue) if len(differences) else 1.0
+    if len(differences) > _MOST_ENUMERATED:
+        return float(stats.wilcoxon(differences).pvalue)
+    # Given ties, scipy also tries every pattern of signs, but takes a third of a second over it.
+    ranks, sums = stats.rankdata(np.abs(differences)), np.zeros(1)
+    for rank in ranks:
+        sums = np.concatenate([sums, sums + rank])
+    smaller = min(ranks[differences > 0].sum(), ranks[differences < 0].sum())
+    return min(1.0, 2 * float(np.mean(sums <= smaller)))

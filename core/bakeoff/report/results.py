@@ -60,12 +60,12 @@ class Results:
         """Write the self-contained HTML page."""
         from bakeoff.report.page import render
 
-        page = render(self).html
+        page, path = render(self).html, Path(path).expanduser()
         try:
-            Path(path).write_text(page, encoding="utf-8")
+            path.write_text(page, encoding="utf-8")
         except OSError as error:
             raise InputError(f"Cannot write {path}: {error.strerror}.") from None
-        return Path(path)
+        return path
 
     def fit_best(self, **condition: Any) -> "Pipeline":
         """The best combination, fitted on all the data.
@@ -80,6 +80,9 @@ class Results:
                 "fit_best() needs the data and methods of a classify run; a stored run holds neither."
             )
         fields = [f for f in comparison.fields if condition.items() <= f.condition.items()]
+        if not fields:
+            asked = ", ".join(f"{axis}={value!r}" for axis, value in condition.items())
+            raise InputError(f"No condition has {asked}. The first is {comparison.fields[0].condition}.")
         winners = {
             tuple(f.best.axes[axis] for axis in ("data", *comparison.outline.method_axes)): f.best
             for f in fields
@@ -88,11 +91,7 @@ class Results:
         if len(winners) != 1:
             example = {a: v for a, v in comparison.fields[0].condition.items() if a in comparison.varying}
             choice = ", ".join(f"{axis}={value!r}" for axis, value in example.items())
-            cause = (
-                "The winner depends on the condition"
-                if winners or not fields
-                else "No combination has a score"
-            )
+            cause = "The winner depends on the condition" if winners else "No combination has a score"
             raise InputError(f"{cause}{f': say which, as in fit_best({choice})' if choice else ''}.")
         return self.refits[comparison.outline.name](winners.popitem()[1].index)
 

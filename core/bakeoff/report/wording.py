@@ -106,6 +106,14 @@ def cautions(comparison: Comparison) -> list[str]:
         found.append(
             "The winner's settings were picked on the test data, which flatters it; --tune is the fair way."
         )
+    if "p_value" in comparison.outline.columns and any(
+        not field.test and sum(comparison.merit(row) is not None for row in field.rows) > 1
+        for field in comparison.fields
+    ):
+        needs = "a finite score on every split"
+        if comparison.outline.rows[0].test != "t":
+            needs = "accuracy as the first metric, or repeated splits"
+        found.append(f"Where no test was made, the lead may be chance. A test needs {needs}.")
     if any(sum(bool(row.mark) for row in field.rows) > max(3, len(field.rows) / 3) for field in tested):
         more = "more --repeats" if tested[0].test == "t" else "repeated random splits"
         found.append(f"Many rows tie: {more} or fewer rows would tell more.")

@@ -4,6 +4,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import chdir
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Generic, TypeVar
@@ -78,7 +79,8 @@ class Guard:
         self.emit(Began(f"{who} {doing}", at_stake, limited))
         _Compilations.report = self.emit
         try:
-            with warnings.catch_warnings(record=True) as caught, np.errstate(**np.geterr()):
+            # What a method does to the warning filters, numpy's errors or the working directory ends with it.
+            with warnings.catch_warnings(record=True) as caught, np.errstate(**np.geterr()), chdir("."):
                 warnings.simplefilter("default")
                 value = action()
         except BaseException as error:

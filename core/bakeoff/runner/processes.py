@@ -8,13 +8,20 @@ import sys
 import threading
 from collections.abc import Mapping
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing.util import Finalize
 from typing import Any
 
+from bakeoff.errors import InputError
 from bakeoff.runner import worker
 
 
 class Worker:
     def __init__(self, fork: bool) -> None:
+        if multiprocessing.current_process().daemon:
+            raise InputError(
+                "A daemonic process, such as one of multiprocessing.Pool, may not start workers. "
+                "Use concurrent.futures or joblib, or pass debug=True to run without any."
+            )
         context: Any
         if fork:
             context = multiprocessing.get_context("fork")
@@ -70,7 +77,19 @@ _idle_lock = threading.Lock()
 
 
 def _own_idle() -> list[Worker]:
-    return _idle.setdefault(os.getpid(), [])  # a forked caller must not use its parent's
+    if os.getpid() not in _idle:  # a forked caller must not use its parent's
+        _idle[os.getpid()] = []
+        # Both threading and multiprocessing wait for workers at exit, before `atexit` has its turn. That is for
+        # ever in a child process, or if a method left a pool or a thread of its own.
+        threading._register_atexit(_kill_idle)  # type: ignore[attr-defined]
+        Finalize(None, _kill_idle, exitpriority=100)
+    return _idle[os.getpid()]
+
+
+def _kill_idle() -> None:
+    idle = _idle.get(os.getpid())
+    while idle:
+        idle.pop().kill()
 
 
 def warm_up(count: int) -> None:

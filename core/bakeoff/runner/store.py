@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,6 +15,7 @@ FORMAT = 1
 _APPLICATION = int.from_bytes(b"bake")
 _COMMIT_EVERY_S = 0.1
 _WAIT_FOR_OTHERS_S = 120
+_WAIT_AT_A_TIME_S = 0.5  # SQLite does not hear Ctrl-C while it waits
 
 _SCHEMA = (
     # `key` hashes all that a trial depends on; `slot` only what names it, to tell why it was redone.
@@ -43,6 +44,7 @@ class Store:
         self.folder = folder
         self._waiting: list[tuple[str, Sequence[Any]]] = []
         self._committed_at = 0.0
+        self._patience_s = _WAIT_FOR_OTHERS_S
         file = folder / FILE
         with self.explained():
             if create:
@@ -51,7 +53,7 @@ class Store:
                 raise InputError(
                     f"{folder} holds no stored run: there is no {FILE}. Run with --out {folder} first."
                 )
-            self._connection = sqlite3.connect(file, timeout=_WAIT_FOR_OTHERS_S, isolation_level=None)
+            self._connection = sqlite3.connect(file, timeout=_WAIT_AT_A_TIME_S, isolation_level=None)
             try:
                 if create:
                     self._create()
@@ -91,15 +93,25 @@ class Store:
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        self._connection.execute("BEGIN IMMEDIATE")
         with self._connection:
+            self._when_free("BEGIN EXCLUSIVE")
             yield
+
+    def _when_free(self, query: str, *values: Any) -> list[Any]:
+        deadline = time.monotonic() + self._patience_s
+        while True:
+            try:
+                return self._connection.execute(query, values).fetchall()
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
 
     def read(self, query: str, *values: Any) -> list[Any]:
         with self.explained():
-            return self._connection.execute(query, values).fetchall()
+            return self._when_free(query, *values)
 
     def write(self, statement: str, *values: Any) -> None:
+        """The statement must bear repeating, which Ctrl-C at the end of a commit brings about."""
         self._waiting.append((statement, values))
 
     def insert_now(self, statement: str, *values: Any) -> int:
@@ -126,8 +138,13 @@ class Store:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         try:
-            self.commit()
+            if kind is None:
+                self.commit()
+            else:  # keep what can be kept, without delaying the error or hiding it
+                self._patience_s = 0
+                with suppress(InputError):
+                    self.commit()
         finally:
             self._connection.close()

@@ -120,9 +120,8 @@ def write_study(requests: Sequence[Request[Compared]], folder: Path) -> str:
                     _written(item, folder, option.is_path) for item in (value if option.many else [value])
                 ]
                 if None in items:
-                    lines.append(
-                        f"# Not all of `{field.name}` can be written here: some was a Python object.\n"
-                    )
+                    cause = "some was a Python object, or a name that is not UTF-8"
+                    lines.append(f"# Not all of `{field.name}` can be written here: {cause}.\n")
                 if kept := [item for item in items if item is not None]:
                     table[field.name] = kept if option.many else kept[0]
         tables.append(table)
@@ -143,14 +142,16 @@ def _is_default(value: Any, default: Any) -> bool:
 
 
 def _written(item: Any, folder: Path, is_path: bool) -> Any:
-    """A value as TOML holds it, or None for an object that it cannot hold."""
+    """A value as TOML holds it, or None for one that it cannot hold."""
     if is_path:
         if not isinstance(item, str | os.PathLike):
             return None
         if _is_built_in(item) and not os.path.exists(item):
             return item
         file, home = Path(item).expanduser().resolve(), folder.resolve()
-        return Path(os.path.relpath(file, home) if file.anchor == home.anchor else file).as_posix()
+        item = Path(os.path.relpath(file, home) if file.anchor == home.anchor else file).as_posix()
+    if isinstance(item, str) and re.search(r"[\ud800-\udfff]", item):
+        return None
     if isinstance(item, tuple):
         return "x".join(map(str, item))
     return "none" if item is None else item if isinstance(item, str | int | float) else None

@@ -46,7 +46,7 @@ class Option:
 
     def _one(self, name: str, given: Any) -> Any:
         try:
-            value = self.read(given)
+            value = self.read(values.plain(given))
         except ValueError as expected:
             raise InputError(f"{spelled(name)} takes {expected}, not {given!r}.") from None
         if self.choices and value not in self.choices:

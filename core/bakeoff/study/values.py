@@ -5,13 +5,20 @@ Each raises ValueError with what it expected.
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 Reader = Callable[[Any], Any]
+
+
+def plain(value: Any) -> Any:
+    """A numpy scalar as the Python value that it prints as: `float32(0.35)` is 0.35, not 0.3499999."""
+    if getattr(value, "shape", None) != ():
+        return value
+    return float(str(value)) if value.dtype.kind == "f" else value.item()
 
 
 def _number(value: Any, expected: str, accept: Callable[[float], bool]) -> int | float:
@@ -81,7 +88,11 @@ def path(value: Any) -> Path:
 
 
 def size(value: Any) -> tuple[int, int]:
-    written = "x".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+    written = (
+        "x".join(map(str, value))
+        if isinstance(value, Iterable) and not isinstance(value, str)
+        else str(value)
+    )
     if not (match := re.fullmatch(r"([1-9]\d*)[xX×]([1-9]\d*)", written)):
         raise ValueError("a width and a height, such as 92x112")
     return int(match[1]), int(match[2])

@@ -78,3 +78,18 @@ def test_progress_shows_on_a_terminal_and_nowhere_else(cli):
     os.set_blocking(ours, False)
     assert b"/8 [" in os.read(ours, 10_000)
     assert cli(*study[:-1], 2).err == ""
+
+
+IRIS = ("classify", "iris", "-r", "none", "-c", "knn", "--split", "first", "--format", "json")
+
+
+@pytest.mark.parametrize("closed", [0, 1, 2])
+def test_a_closed_stream_costs_only_its_own_text(cli, closed):
+    ran = cli(*IRIS, preexec_fn=lambda: os.close(closed))
+    assert ('"status": "ok"' in ran.out, "150 rows" in ran.err) == (closed != 1, closed != 2)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_results_sent_to_a_full_disk_give_a_message(cli):
+    ran = cli(*IRIS, status=2, preexec_fn=lambda: os.dup2(os.open("/dev/full", os.O_WRONLY), 1))
+    assert ran.err.endswith("Error: Cannot write the results: No space left on device.\n")

@@ -12,7 +12,7 @@ import bakeoff
 from bakeoff.report import significance
 from bakeoff.report.comparison import Comparison
 from bakeoff.report.outline import Measurement, MetricInfo, Outline, Row
-from bakeoff.report.ranking import rankings
+from bakeoff.report.ranking import _wilcoxon, rankings
 
 
 def corrected_t(one, other, overlap):
@@ -178,3 +178,10 @@ def test_ten_points_worse_on_orl_is_called_worse(data):
     assert good["accuracy"] - careless["accuracy"] == pytest.approx(0.1, abs=0.015)
     assert careless["p_value"] < 0.05
     assert "is significantly worse" in results.table()
+
+
+@pytest.mark.parametrize("data_sets", [2, 5, 8, 10, 16])
+def test_wilcoxon_with_ties_is_scipys(data_sets):
+    for differences in np.random.default_rng(0).choice([-2.0, -1, 1, 2, 3, 4], (4, data_sets)):
+        assert _wilcoxon(differences) == pytest.approx(stats.wilcoxon(differences).pvalue)
+    assert _wilcoxon(np.zeros(data_sets)) == 1

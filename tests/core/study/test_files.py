@@ -101,3 +101,9 @@ def test_a_written_study_reads_back_the_same(tmp_path_factory, options):
     (again,) = read_study(written(folder, write_study([asked], folder)), {})
     assert again.study.data[0].resolve() == Path("some data").resolve()
     assert replace(again.study, data=()) == replace(asked.study, data=())
+
+
+def test_a_name_that_is_not_utf8_is_left_out_with_a_comment(tmp_path):
+    written = write_study([request(ClassifyStudy, {"data": ["caf\udce9.csv", "iris"]})], tmp_path).encode()
+    assert written.startswith(b"# Not all of `data`")
+    assert b'data = ["iris"]' in written

@@ -78,3 +78,8 @@ def test_the_default_field_gives_way_and_a_named_preset_is_joined():
         (0.5, 0.6, 0.7, 0.8, 0.9, 0.95),
         (),
     )
+
+
+def test_numpy_values_are_read_as_they_print():
+    read = study(tune=np.True_, train=np.float32([0.35]), repeats=np.array(2), image_size=np.array([4, 8]))
+    assert (read.tune, read.train, read.repeats, read.image_size) == (True, (0.35,), 2, (4, 8))

@@ -297,3 +297,30 @@ def test_predict_takes_one_combination_and_reports_its_failure():
     with pytest.raises(bakeoff.MethodFailed, match="C is a number above 0"):
         bakeoff.predict(WINE[0], fit=WINE, classifier="svm:C=-1")
     assert bakeoff.predict(WINE[0], fit=WINE, classifier="knn").labels == WINE[1].tolist()
+
+
+def test_results_survive_pickling_and_name_a_missing_condition(tmp_path):
+    results = bakeoff.classify(WINE, reducer="none", classifier="knn", split="first")
+    joblib.dump(results, tmp_path / "results")
+    loaded = joblib.load(tmp_path / "results")
+    assert loaded.rows == results.rows
+    assert loaded.fit_best().score(*WINE) == 1
+    with pytest.raises(bakeoff.InputError, match="No condition has noise=3"):
+        loaded.fit_best(noise=3)
+
+
+@pytest.mark.parametrize(("metric", "untested"), [("errors", True), ("accuracy", False)])
+def test_a_winner_without_a_test_is_called_that(metric, untested):
+    results = bakeoff.classify(WINE, reducer="none", classifier=["knn", "svm"], split="first", metric=metric)
+    assert ("no test was made" in results.table()) == untested
+
+
+def test_the_summary_states_the_share_as_asked_and_what_groups_do_to_it():
+    frame = pd.DataFrame({"x": WINE[0][:, 0], "label": WINE[1], "lab": np.arange(178) % 8})
+    results = bakeoff.classify(frame, reducer="none", classifier="knn", train=0.125, groups="lab", repeats=1)
+    assert "12.5% of each class to train, as nearly as whole groups allow" in results.table()
+
+
+def test_scaling_images_is_refused_rather_than_ignored():
+    with pytest.raises(bakeoff.InputError, match="--scale standard is for tables and arrays"):
+        bakeoff.classify(load_digits(return_X_y=True), image_size="8x8", scale="standard")

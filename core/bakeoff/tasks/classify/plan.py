@@ -137,7 +137,8 @@ class ClassifyPlan:
         return {samples.dataset.name: samples.hash for samples in self.datasets}
 
     def carry_out(self, runner: Runner, record: Record) -> None:
-        self.board = board = Scoreboard(self.outline.rows, self.scorers, record, debug=runner.execution.debug)
+        board = Scoreboard(self.outline.rows, self.scorers, record, debug=runner.execution.debug)
+        self.first_answers = board.first_answers
         self.tuning.run(runner)
         entrant_of = {
             chain: i for i, entrant in enumerate(self.field.entrants) for chain in entrant.candidates
@@ -168,7 +169,7 @@ class ClassifyPlan:
         runner.run(task, self.field.chains, trials, report)
 
     def pictures(self, comparison: Comparison, runner: Runner) -> list[Picture]:
-        return classify_pictures(comparison, self.board.first_answers, runner)
+        return classify_pictures(comparison, self.first_answers, runner)
 
     def files(self, comparison: Comparison) -> dict[str, bytes]:
         return {}

@@ -14,7 +14,7 @@ from bakeoff.study.model import PredictStudy
 from bakeoff.study.request import Request
 from bakeoff.tasks.classify.damage import Damage
 from bakeoff.tasks.classify.field import Field
-from bakeoff.tasks.classify.protocol import check_classes, with_test_set
+from bakeoff.tasks.classify.protocol import check_learnable, with_test_set
 from bakeoff.tasks.classify.splits import Split
 from bakeoff.tasks.classify.trials import Case, ClassifyTask
 
@@ -41,7 +41,7 @@ def predict(request: Request[PredictStudy], runner: Runner) -> Predictions:
         raise InputError("predict takes one value for -k.")
     field.expand(tune=False)
     train = read_dataset(study.fit, options)
-    check_classes(train)
+    check_learnable(train, study)
     new = read_alike(study.data, train, options, labelled=False)
     samples = with_test_set(train, new, study)
 

@@ -46,7 +46,12 @@ def with_test_set(train: Dataset, test: Dataset, study: Learning) -> Samples:
     return Samples(both, preparation(train, study.reading()), len(train.samples))
 
 
-def check_classes(dataset: Dataset) -> None:
+def check_learnable(dataset: Dataset, study: Learning) -> None:
+    if study.scale == "standard" and preparation(dataset, study.reading()) is None:
+        raise InputError(
+            f"--scale standard is for tables and arrays, and {dataset.name} holds images. "
+            "Use -r sklearn.preprocessing.StandardScaler, alone or in a chain."
+        )
     if (dataset.labels == dataset.labels[0]).all():
         raise InputError(f"{dataset.name} has one class, {str(dataset.labels[0])!r}. Classifying needs two.")
 
@@ -108,7 +113,7 @@ class Protocol:
         study, options = self.study, self.study.reading()
         datasets = distinctly_named([read_dataset(source, options) for source in study.data], study.data)
         for dataset in datasets:
-            check_classes(dataset)
+            check_learnable(dataset, study)
             if study.groups and dataset.groups is None:
                 raise InputError(f"--groups names a column, and {dataset.name} has no columns.")
         if study.test is not None:
@@ -146,10 +151,11 @@ class Protocol:
         """Completes "over ..."."""
         sizes = self.sizes
         size = sizes[0] if len(sizes) == 1 else None
-        part = "" if size is None else f"{size:.0%}" if size < 1 else f"{size}"
+        part = "" if size is None else f"{size * 100:.4g}%" if size < 1 else f"{size}"
+        nearly = ", as nearly as whole groups allow" * bool(self.study.groups)
         return {
             "random": counted(repeats, "stratified random split")
-            + (f" ({part} of each class to train)" * bool(part)),
+            + (f" ({part} of each class to train{nearly})" * bool(part)),
             "first": f"one split (the first {part or 'samples'} of each class to train)",
             "alternate": "one split (every other sample of each class to train)",
             "kfold": f"{f'{repeats} repeats of ' * (repeats > 1)}stratified {self.folds}-fold cross-validation",
