@@ -38,10 +38,10 @@ def test_one_splits_branches_use_every_core_without_fitting_their_stem_again(cli
         "--jobs",
         2,
     )
-    study += ("-c", "centroid:tag=1,2,3", "-c", "centroid:fault=segfault", "--format", "json")
+    study += ("-c", "centroid:pause=0.2:tag=1,2,3", "-c", "centroid:fault=segfault", "--format", "json")
     rows = cli(*study, env=trace.env, status=1).rows
     assert trace.lines("fit leading") == ["fit leading 9"]
-    assert len(trace.pids("fit centroid")) > 2
+    assert len(set(trace.lines("fit centroid")[:3])) == 2  # before the crash brings a third process
     assert scores(rows) == scores(cli(*study, "--no-share", status=1).rows)
 
 
