@@ -7,7 +7,7 @@ import re
 import sys
 import traceback
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout
+from contextlib import chdir, contextmanager, redirect_stdout
 from contextvars import ContextVar
 from itertools import chain, count
 from pathlib import Path
@@ -54,7 +54,7 @@ def contained(what: str, module: str) -> Iterator[None]:
     """Whatever goes wrong in the module's code becomes a BrokenPlugin."""
     token = _importing.set(module)
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), chdir("."):  # the user's paths are relative to this folder
             yield
     except (KeyboardInterrupt, BrokenPlugin):
         raise

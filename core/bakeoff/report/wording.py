@@ -53,7 +53,7 @@ def decimals_for(metric: MetricInfo, values: Iterable[float | None]) -> int | No
     if metric.unit in ("%", "dB"):
         return 2
     sizes = [abs(value) for value in values if value is not None and math.isfinite(value)]
-    if all(size == round(size) for size in sizes) and max(sizes, default=0) != 1:
+    if all(size == round(size) for size in sizes) and (metric.best == "low" or max(sizes, default=0) != 1):
         return 0
     return 1 if max(sizes) > 2 else 4 if max(sizes) >= 0.01 else None
 

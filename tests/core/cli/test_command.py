@@ -93,3 +93,10 @@ def test_a_closed_stream_costs_only_its_own_text(cli, closed):
 def test_results_sent_to_a_full_disk_give_a_message(cli):
     ran = cli(*IRIS, status=2, preexec_fn=lambda: os.dup2(os.open("/dev/full", os.O_WRONLY), 1))
     assert ran.err.endswith("Error: Cannot write the results: No space left on device.\n")
+
+
+def test_a_plugin_that_changes_folder_on_import_does_not_move_the_data(cli, tmp_path):
+    (tmp_path / "rows.csv").write_text("x,label\n" + "1,a\n2,a\n8,b\n9,b\n")
+    (tmp_path / "wanderer.py").write_text("import os\nos.chdir(os.sep)\n")
+    ran = cli("classify", "rows.csv", "--plugin", "wanderer.py", "-r", "none", "-c", "knn", cwd=tmp_path)
+    assert "rows.csv: 4 rows" in ran.out

@@ -113,3 +113,13 @@ def test_no_csv_cell_is_a_formula(text):
     assert number == "-1.5"
     if cell.lstrip().startswith(tuple("=+-@")) and len(cell.lstrip()) > 1:
         assert np.isfinite(float(cell))
+
+
+def test_one_error_is_a_whole_number():
+    data = np.array([[0.0], [9], [1], [8], [7.5], [7]]), list("ababab")
+    line = (
+        bakeoff.classify(data, debug=True, reducer="none", classifier="knn", split="first", train=1)
+        .table("markdown")
+        .splitlines()[2]
+    )
+    assert [cell.strip() for cell in line.split("|")[4:6]] == ["75.00", "1"]
