@@ -77,7 +77,7 @@ HONEST = [
 ]
 
 
-@pytest.mark.parametrize(("method", "kind"), HONEST, ids=lambda value: str(value)[:50])
+@pytest.mark.parametrize(("method", "kind"), HONEST, ids=lambda value: str(value).partition(" at 0x")[0][:50])
 def test_an_honest_method_raises_no_alarm(method, kind):
     assert_conforms(method, kind)
 
