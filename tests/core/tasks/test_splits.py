@@ -95,3 +95,9 @@ def test_a_class_with_one_training_sample_stays_in_every_inner_fold():
     folds = splits.inner_folds(samples, np.arange(13), 3)
     assert len(folds) == 3
     assert all(lonely in train for train, _ in folds)
+
+
+def test_files_that_are_each_their_own_class_point_to_the_label_pattern():
+    dataset = Dataset("made", "images", np.eye(2), np.array(["01", "02"]), ("01-cat.png", "02-cat.png"))
+    with pytest.raises(InputError, match="--label-pattern"):
+        splits.alternate(Samples(dataset, None))

@@ -28,7 +28,9 @@ def _require(samples: Samples, counts: Index, least: int | Index, what: str, nou
         named = ", ".join(f"{str(samples.classes[c])!r} ({counted(counts[c], noun)})" for c in short[:5])
         more = f" and {len(short) - 5:,} more" if len(short) > 5 else ""
         subject = f"class {named} is" if len(short) == 1 else f"classes {named}{more} are"
-        raise InputError(f"In {samples.dataset.name}, {subject} too small for {what}.")
+        each_its_own = samples.dataset.sample_names and len(samples.classes) == len(samples)
+        hint = " If the labels are wrong, see --label-pattern." if each_its_own else ""
+        raise InputError(f"In {samples.dataset.name}, {subject} too small for {what}.{hint}")
 
 
 def _require_two_units(samples: Samples) -> None:
