@@ -1,22 +1,20 @@
-"""Carrying out requests: plan everything, run it, and keep what `--out` asks for."""
+"""Carrying out requests: plan everything, then run it."""
 
-import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from bakeoff.errors import InputError
-from bakeoff.registry.fingerprint import Fingerprints, digest, library_versions
+from bakeoff.publishing import keep, note, publish
+from bakeoff.registry.fingerprint import Fingerprints, library_versions
 from bakeoff.report import formats
-from bakeoff.report.archive import Archive, read_latest
+from bakeoff.report.archive import Archive
 from bakeoff.report.comparison import Comparison
 from bakeoff.report.outline import Measurement
 from bakeoff.report.results import Results
 from bakeoff.report.tables import check_pivot
-from bakeoff.runner.folder import destination, is_current, save
 from bakeoff.runner.runner import Runner
 from bakeoff.runner.store import Store
 from bakeoff.study.files import write_study
@@ -25,15 +23,11 @@ from bakeoff.study.request import Request
 from bakeoff.tasks.classify.plan import ClassifyPlan
 from bakeoff.tasks.classify.predict import Predictions, predict
 from bakeoff.tasks.compress.plan import CompressPlan
-from bakeoff.tasks.plan import Plan, distinct_slugs
+from bakeoff.tasks.plan import Plan
 from bakeoff.tasks.separate.plan import SeparatePlan
 from bakeoff.tasks.separate.unmix import Unmixing, unmix
 
 _PLANS: dict[str, Any] = {"classify": ClassifyPlan, "compress": CompressPlan, "separate": SeparatePlan}
-
-
-def note(text: str) -> None:
-    print(formats.paragraph(text, "  "), file=sys.stderr)
 
 
 def compare(requests: Sequence[Request[Compared]], *, fork: bool, illustrate: bool) -> Results:
@@ -110,61 +104,19 @@ def _provenance(plans: Sequence[Plan], code: Fingerprints) -> dict[str, Any]:
     }
 
 
-def publish(results: Results, store: Store, plans: Sequence[Plan] = ()) -> None:
-    """Write the page and the files beside it, unless the page that is there shows these very results."""
-    about = {key: value for key, value in results.provenance.items() if key != "started"}
-    shown = [(len(comparison.pictures), comparison.outline.pivot) for comparison in results.comparisons]
-    made_from = digest(results.study, about, formats.as_json(results.rows), shown)
-    with_signals = f"{made_from} and signals"  # only a run has those, not the store
-    if not (is_current(store, with_signals) or (not plans and is_current(store, made_from))):
-        from bakeoff.report.page import render
-
-        rendered = render(results)
-        files = {
-            "study.toml": results.study.encode(),
-            "results.csv": formats.csv_file(results.rows),
-            **rendered.files,
-        }
-        folders = distinct_slugs(comparison.outline.name for comparison in results.comparisons)
-        for plan, comparison, folder in zip(plans, results.comparisons, folders, strict=False):
-            files |= {
-                f"{folder}/" * (len(plans) > 1) + name: made for name, made in plan.files(comparison).items()
-            }
-        save(store, {**files, "report.html": rendered.html.encode()}, with_signals if plans else made_from)
-    note(f"Report: {destination(store, 'report.html')}")
-
-
-def report_stored(folder: Path) -> Results:
-    with Store(folder, create=False) as store:
-        results = read_latest(store)
-        try:
-            publish(results, store)
-        except InputError as error:  # a read-only or full folder can still be read
-            store.abandon()
-            note(f"No page was written. {error}")
-    return results
-
-
 def label_new(request: Request[PredictStudy], *, fork: bool) -> Predictions:
     _mention_files(request)
     predictions = predict(request, _plain_runner(request, fork))
-    _keep(request, lambda: {"predictions.csv": formats.csv_file(predictions.rows)})
+    keep(request.execution.out, lambda: {"predictions.csv": formats.csv_file(predictions.rows)})
     return predictions
 
 
 def unmix_recording(request: Request[UnmixStudy], *, fork: bool) -> Unmixing:
     _mention_files(request)
     unmixing = unmix(request, _plain_runner(request, fork))
-    _keep(request, unmixing.files)
+    keep(request.execution.out, unmixing.files)
     return unmixing
 
 
 def _plain_runner(request: Request, fork: bool) -> Runner:
     return Runner(request.execution, Fingerprints(), fork=fork, store=None, illustrate=False)
-
-
-def _keep(request: Request, files: Callable[[], Mapping[str, bytes]]) -> None:
-    if folder := request.execution.out:
-        with Store(folder, create=True) as store:
-            saved = [path.name for path in save(store, files())]
-        note(f"Saved in {folder}: {', '.join(saved)}.")

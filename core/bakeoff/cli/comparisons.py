@@ -163,7 +163,7 @@ def run(study: Path, **values: Any) -> None:
 def report(folder: Path, **values: Any) -> None:
     """Print the latest study in a folder, finished or not, and write its report.html."""
     display = parse_options(Display, given(values))
-    from bakeoff.session import report_stored
+    from bakeoff.publishing import report_stored
 
     _finish(report_stored(folder), display.format, display.rows, display.columns)
 
