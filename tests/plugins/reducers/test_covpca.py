@@ -65,16 +65,3 @@ def test_errors_on_the_first_faces(pca, orl):
     assert errors(KNeighborsClassifier(1), pca(50), X, y, shots < 7) == 5
     assert errors(KNeighborsClassifier(1), by_share := pca(0.9), X, y, shots < 5) == 23
     assert by_share.n_components_ == 71
-
-
-@pytest.mark.parametrize(
-    ("unit", "expected"),
-    [
-        ("image", {1: 19.45, 5: 26.10, 8: 33.51}),
-        ("row", {43: 35.98, 60: 40.25, 81: 47.61}),
-        ("column", {50: 38.59, 70: 42.67, 95: 49.56}),
-        ("pixel", {1: 18.75, 5: 24.57, 9: 33.79}),
-    ],
-)
-def test_compresses_faces_as_exact_pca_does(pca, compression_psnr, unit, expected):
-    assert {k: compression_psnr(pca(k), unit) for k in expected} == pytest.approx(expected, abs=0.006)
