@@ -11,6 +11,8 @@ from functools import lru_cache
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
+from bakeoff.runner.importing import import_scikit_learn
+
 if TYPE_CHECKING:
     from bakeoff.runner.walk import Walker
     from bakeoff.runner.work import Job, Node, Work
@@ -38,7 +40,7 @@ def start(events: Connection, lifeline: Connection, parents_ends: Sequence[Conne
     sys.stdout = sys.stderr
     os.environ.setdefault("NUMBA_NUM_THREADS", "1")  # numba refuses a change once its threads run
     sys.dont_write_bytecode = True  # nothing is written beside a user's plugin
-    import sklearn.base  # noqa: F401  (a spawned worker pays for this while its parent reads the data)
+    import_scikit_learn()  # a spawned worker pays for this while its parent reads the data
 
 
 def _die_with_parent(lifeline: Connection) -> None:

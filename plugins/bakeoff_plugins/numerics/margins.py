@@ -1,13 +1,11 @@
 """The one-against-one margins of a support vector machine: libsvm's solver, fed with kernels from BLAS."""
 
-import warnings
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from sklearn import config_context
-from sklearn.svm import SVC
 
+from bakeoff_plugins.numerics import libsvm
 from bakeoff_plugins.numerics.distances import Indices
 from bakeoff_plugins.numerics.kernels import Kernel
 from bakeoff_plugins.numerics.validation import Floats
@@ -51,21 +49,17 @@ def _solve(X: Floats, codes: Indices, kernel: Kernel, C: float, max_iter: int) -
         return Margins(weights, bias, 0)
     # libsvm computes only the rows that it needs, but slowly, and the more so the wider the data.
     if len(X) <= min(1000 + 50 * X.shape[1], MOST_ROWS):
-        machine, X = SVC(kernel="precomputed"), kernel.matrix(X, X)
+        values = kernel.matrix(X, X)
         # libsvm rounds all but the diagonal to float32. Left as it is, its last bits would steer the solver.
-        np.fill_diagonal(X, X.diagonal().astype(np.float32))
+        np.fill_diagonal(values, values.diagonal().astype(np.float32))
+        found = libsvm.solve(values, codes, C, max_iter, kernel="precomputed")
     else:
-        machine = SVC(kernel=kernel.name, gamma=kernel.gamma, degree=kernel.degree, coef0=kernel.coef0)
-    machine.C, machine.max_iter = C, max_iter
-    with config_context(assume_finite=True, skip_parameter_validation=True), warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # about small classes, or the cap, which callers report
-        machine.fit(X, codes)
+        shape = {"gamma": kernel.gamma, "degree": kernel.degree, "coef0": kernel.coef0}
+        found = libsvm.solve(X, codes, C, max_iter, kernel=kernel.name, **shape)
 
-    # libsvm lists each support vector's coefficients without the place of its own class.
-    others = np.arange(classes) != codes[machine.support_, None]
+    others = np.arange(classes) != codes[found.support, None]
     spread_out = np.zeros(others.shape)
-    spread_out[others] = np.abs(machine.dual_coef_.T).ravel()
-    weights[machine.support_] = spread_out
-    first_of_pair = np.arange(classes)[:, None] < np.arange(classes)
-    bias[first_of_pair] = machine.intercept_ * (-1 if classes == 2 else 1)  # SVC turns a lone pair around
-    return Margins(weights, bias, int(machine.n_iter_.max()))
+    spread_out[others] = np.abs(found.coefficients.T).ravel()
+    weights[found.support] = spread_out
+    bias[np.arange(classes)[:, None] < np.arange(classes)] = found.intercepts
+    return Margins(weights, bias, int(found.iterations.max()))
