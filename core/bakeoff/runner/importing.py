@@ -1,5 +1,6 @@
-"""Importing scikit-learn in half the time, in the processes that are bakeoff's own."""
+"""Importing the numerical libraries, in the processes that are bakeoff's own."""
 
+import os
 import sys
 from importlib import import_module
 from types import ModuleType
@@ -15,8 +16,17 @@ class _Deferred(ModuleType):
         return getattr(import_module(self.__name__), name)
 
 
-def import_scikit_learn() -> None:
-    """Its base classes import pandas and scipy.stats, and use neither. Both can still be imported afterwards."""
+def shorten_blas_spin() -> None:
+    """numpy and scipy each load an OpenBLAS, whose idle threads spin for 0.1 s and hold up the other's.
+
+    This makes it 2^20 cycles. It counts only before they are loaded.
+    """
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+
+
+def import_libraries() -> None:
+    shorten_blas_spin()
+    # scikit-learn's base classes import these two and use neither, which is half of the time that they take.
     stand_ins: dict[str, Any] = {"pandas": None, "scipy.stats": _Deferred("scipy.stats")}
     for name, stand_in in stand_ins.items():
         sys.modules.setdefault(name, stand_in)

@@ -11,7 +11,7 @@ from functools import lru_cache
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
-from bakeoff.runner.importing import import_scikit_learn
+from bakeoff.runner.importing import import_libraries
 
 if TYPE_CHECKING:
     from bakeoff.runner.walk import Walker
@@ -40,7 +40,7 @@ def start(events: Connection, lifeline: Connection, parents_ends: Sequence[Conne
     sys.stdout = sys.stderr
     os.environ.setdefault("NUMBA_NUM_THREADS", "1")  # numba refuses a change once its threads run
     sys.dont_write_bytecode = True  # nothing is written beside a user's plugin
-    import_scikit_learn()  # a spawned worker pays for this while its parent reads the data
+    import_libraries()  # a spawned worker pays for this while its parent reads the data
 
 
 def _die_with_parent(lifeline: Connection) -> None:

@@ -7,7 +7,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 import bakeoff
 from bakeoff_plugins.numerics.decisions import decision_values
-from bakeoff_plugins.numerics.distances import TIE, Anchors, Indices, nearest_rows, row_blocks, squared_norms
+from bakeoff_plugins.numerics.distances import TIE, Anchors, Indices, row_blocks, squared_norms
+from bakeoff_plugins.numerics.neighbours import nearest_rows
 from bakeoff_plugins.numerics.validation import (
     Floats,
     check_choice,

@@ -2,13 +2,15 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import lapack
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 import bakeoff
 from bakeoff_plugins.numerics.decisions import best_class, decision_values
-from bakeoff_plugins.numerics.distances import Indices, median_distance, nearest_rows
+from bakeoff_plugins.numerics.distances import Indices, median_distance
 from bakeoff_plugins.numerics.kernels import Kernel
+from bakeoff_plugins.numerics.neighbours import nearest_rows
+from bakeoff_plugins.numerics.threads import one_thread_if_small
 from bakeoff_plugins.numerics.validation import (
     Floats,
     check_count,
@@ -72,8 +74,10 @@ class RBF(ClassifierMixin, BaseEstimator):
                 system += responses.T @ responses
                 targets += responses.T @ self._one_hot(codes[start : start + 2500])
         system.flat[:: len(system) + 1] += 1e-9 * (system.diagonal().max() or 1)  # centres may coincide
-        factor = cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)
-        self.weights_ = cho_solve(factor, targets, check_finite=False)
+        with one_thread_if_small(len(system)):
+            _, self.weights_, failed = lapack.dposv(system.T, targets, lower=1, overwrite_a=1)
+        if failed:
+            raise ValueError("the units are too much alike to solve for: raise ridge, or lower spread")
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:

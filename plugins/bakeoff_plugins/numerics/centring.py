@@ -1,26 +1,40 @@
 """Matrix products about the mean that keep their digits far from the origin, without copying the data."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from bakeoff_plugins.numerics.distances import nearby_origin, row_blocks
 from bakeoff_plugins.numerics.validation import Floats
 
 
-def check_squarable(X: Floats) -> None:
-    if not 1e-280 < np.vdot(X, X) < 1e290 and X.any():
+def check_squarable(X: Floats, sum_of_squares: float | None = None) -> None:
+    """The sum saves a pass over X, where the caller has it."""
+    if not 1e-280 < (np.vdot(X, X) if sum_of_squares is None else sum_of_squares) < 1e290 and X.any():
         raise ValueError("these values are too large or too small to square in float64: rescale them")
+
+
+def shifted_blocks(X: Floats, origin: Floats) -> Iterator[tuple[slice, Floats]]:
+    """X - origin, some rows at a time. Each block overwrites the one before."""
+    blocks = list(row_blocks(len(X), 2 * X.shape[1], X.shape[1]))
+    room = np.empty((blocks[0].stop, X.shape[1]))
+    # numpy loops over each short row by itself, unless both operands are whole matrices.
+    origins = np.tile(origin, (len(room), 1)) if X.shape[1] < 64 and len(blocks) > 2 else origin[None]
+    for rows in blocks:
+        count = rows.stop - rows.start
+        yield rows, np.subtract(X[rows], origins[:count], out=room[:count])
 
 
 def project(X: Floats, mean: Floats, components: Floats) -> Floats:
     """(X - mean) @ components.T"""
     # Long rows are slow to centre, and near the origin it costs a digit at most to subtract afterwards.
-    if len(X) < X.shape[1] and nearby_origin(X) is None:
+    if X.shape[1] > max(2 * len(components), 256) and nearby_origin(X) is None:
         scores = X @ components.T
         scores -= components @ mean
         return scores
     scores = np.empty((len(X), len(components)))
-    for rows in row_blocks(len(X), X.shape[1], X.shape[1]):
-        np.matmul(X[rows] - mean, components.T, out=scores[rows])
+    for rows, block in shifted_blocks(X, mean):
+        np.matmul(block, components.T, out=scores[rows])
     return scores
 
 
@@ -60,8 +74,7 @@ def centred_scatter(X: Floats) -> tuple[Floats, Floats]:
     # Any point inside the cloud prevents cancellation, and finding one takes no pass over the data.
     anchor = X[:: max(1, count // 64)].mean(axis=0)
     total, scatter = np.zeros(width), np.zeros((width, width))
-    for rows in row_blocks(count, width, width):
-        block = X[rows] - anchor
+    for _, block in shifted_blocks(X, anchor):
         total += np.ones(len(block)) @ block
         scatter += block.T @ block
     scatter -= np.outer(total, total / count)

@@ -5,10 +5,8 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from bakeoff_plugins.numerics.screening import Screen
 from bakeoff_plugins.numerics.validation import Floats
 
 Indices = NDArray[np.intp]
@@ -103,45 +101,3 @@ def median_distance(X: Floats) -> float:
         return 1.0
     apart.partition(apart.size // 2)
     return float(np.sqrt(apart[apart.size // 2]))
-
-
-def nearest_rows(queries: Floats, rows: Floats, count: int = 1, metric: str = "euclidean") -> Indices:
-    """(len(queries), count) indices of the nearest rows, nearest first, in bounded memory.
-
-    `metric` is euclidean or cityblock. Rows that are equally near but for rounding come in index order.
-    """
-    # Rounding grows with the values themselves, but a large offset must not make ties of real differences.
-    extent = np.ptp(rows[:: len(rows) // 9 + 1], axis=0).max() or np.inf
-    slack = np.minimum(TIE / 10 * np.sqrt(squared_norms(queries)), 1e-7 * extent)
-    if count >= len(rows) or min(len(rows), len(queries)) <= 16 * 3 ** min(rows.shape[1], 20):
-        return _scan(queries, rows, slack, count, metric)
-    # In very few dimensions a tree beats any scan. It settles all but the ties.
-    distances, found = KDTree(rows).query(queries, count + 1, p=2 if metric == "euclidean" else 1)
-    tied = (distances[:, 1:] <= distances[:, :-1] * (1 + TIE) + slack[:, None]).any(axis=1)
-    if tied.any():
-        found[tied, :count] = _scan(queries[tied], rows, slack[tied], count, metric)
-    return found[:, :count]
-
-
-def _scan(queries: Floats, rows: Floats, slack: Floats, count: int, metric: str) -> Indices:
-    blocks = row_blocks(len(queries), len(rows) // 2, rows.shape[1])
-    if metric != "euclidean":
-        return np.vstack([_in_order(cdist(queries[b], rows, metric), slack[b], count) for b in blocks])
-    screen = Screen(rows, nearby_origin(rows))
-    nearest = np.empty((len(queries), count), np.intp)
-    for block in blocks:
-        found, unsure, candidates = screen.shortlist(queries[block], slack[block], count)
-        if unsure.size:
-            distances = cdist(queries[block][unsure], rows[candidates])
-            found[unsure] = candidates[_in_order(distances, slack[block][unsure], count)]
-        nearest[block] = found
-    return nearest
-
-
-def _in_order(distances: Floats, slack: Floats, count: int) -> Indices:
-    nearest = np.empty((len(distances), count), np.intp)
-    for rank in range(count):
-        limit = distances.min(axis=1) * (1 + TIE) + slack
-        nearest[:, rank] = (distances <= limit[:, None]).argmax(axis=1)
-        distances[np.arange(len(distances)), nearest[:, rank]] = np.inf
-    return nearest

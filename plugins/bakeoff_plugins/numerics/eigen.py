@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from bakeoff_plugins.numerics import lanczos
 from bakeoff_plugins.numerics.centring import (
     centred_gram,
     centred_scatter,
@@ -31,8 +32,19 @@ def signs(rows: Floats) -> Floats:
 
 def descending_eigh(symmetric: Floats) -> tuple[Floats, Floats]:
     """Eigenvalues from the largest down, and their eigenvectors as columns."""
+    size = len(symmetric)
+    if size % 256 == 0:
+        # Rows this long, as of 32x32 images, evict each other from the cache. One more row, with the
+        # lowest eigenvalue all to itself, saves up to a fifth of the time.
+        symmetric = np.pad(symmetric, (0, 1))
+        symmetric[-1, -1] = -2 * np.linalg.norm(symmetric, np.inf) or -1
     values, vectors = np.linalg.eigh(symmetric)
-    return values[::-1], vectors[:, ::-1]
+    return values[::-1][:size], vectors[:size, ::-1][:, :size]
+
+
+def leading_eigh(symmetric: Floats, count: int | None) -> tuple[Floats, Floats]:
+    """`descending_eigh` of a positive semi-definite matrix, perhaps with no more than the first `count`."""
+    return lanczos.leading_eigh(symmetric, count) or descending_eigh(symmetric)
 
 
 def numerical_rank(spectrum: Floats, floor: float = 0.0) -> int:
@@ -55,6 +67,11 @@ def check_components(n_components: Any) -> None:
 
 def is_share(n_components: Any) -> bool:
     return isinstance(n_components, Real) and 0 < float(n_components) < 1
+
+
+def count_needed(n_components: float | None, skip: int = 0) -> int | None:
+    """How many leading components must be found, or None if that takes the whole spectrum to tell."""
+    return None if n_components is None or is_share(n_components) else int(n_components) + skip
 
 
 def component_count(n_components: float | None, variances: Floats) -> int:
@@ -93,14 +110,14 @@ class PrincipalAxes:
 
     @classmethod
     def signed(
-        cls, mean: Floats, components: Floats, variances: Floats, kept: slice, scores: Floats | None
+        cls, mean: Floats, components: Floats, variances: Floats, total: float, scores: Floats | None
     ) -> Self:
-        """Applies the sign rule in place. `variances` is the whole spectrum, and `kept` the part in use."""
+        """Applies the sign rule in place."""
         factors = signs(components)
         for row in np.flatnonzero(factors < 0):
             components[row] *= -1
         scores = None if scores is None else scores * factors
-        return cls(mean, np.ascontiguousarray(components), variances[kept], float(variances.sum()), scores)
+        return cls(mean, np.ascontiguousarray(components), variances, float(total), scores)
 
     @classmethod
     def of_point(cls, mean: Floats) -> Self:
@@ -110,21 +127,24 @@ class PrincipalAxes:
 
 @dataclass(frozen=True, eq=False)
 class PrincipalBasis:
-    """Every principal axis up to the rank. Those of wide data stay implicit, as mixtures of the samples."""
+    """The principal axes up to the rank. Those of wide data stay implicit, as mixtures of the samples."""
 
     samples: Floats
     mean: Floats
     scatters: Floats  # the samples' sum of squares along each axis, falling
     vectors: Floats  # eigenvectors in columns: of the Gram matrix for wide data, else the axes themselves
+    total_scatter: float
 
     @classmethod
-    def of(cls, X: Floats) -> Self:
-        check_squarable(X)
+    def of(cls, X: Floats, needed: int | None = None) -> Self:
+        """Axes beyond the first `needed` may be left out."""
         count, width = X.shape
-        mean, products = centred_gram(X) if count < width else centred_scatter(X)
-        values, vectors = descending_eigh(products)
+        with np.errstate(over="ignore", invalid="ignore"):
+            mean, products = centred_gram(X) if count < width else centred_scatter(X)
+            check_squarable(X, np.trace(products) + count * (mean @ mean))
+        values, vectors = leading_eigh(products, needed)
         rank = min(numerical_rank(values, count * rounding_deviation(mean) ** 2), count - 1)
-        return cls(X, mean, values[:rank], np.ascontiguousarray(vectors[:, :rank]))
+        return cls(X, mean, values[:rank], np.ascontiguousarray(vectors[:, :rank]), np.trace(products))
 
     @property
     def wide(self) -> bool:
@@ -147,11 +167,12 @@ class PrincipalBasis:
 
 def principal_axes(X: Floats, n_components: float | None = None, skip: int = 0) -> PrincipalAxes:
     """Exact PCA through the smaller of the two product matrices, up to the numerical rank."""
-    basis = PrincipalBasis.of(X)
+    basis = PrincipalBasis.of(X, count_needed(n_components, skip))
     kept = kept_components(basis.scatters, n_components, skip)
     if not len(basis.scatters):
         return PrincipalAxes.of_point(basis.mean)
     vectors, lengths = basis.vectors[:, kept], np.sqrt(basis.scatters[kept])
     components = combine_samples((vectors / lengths).T, X, basis.mean) if basis.wide else vectors.T
     scores = vectors * lengths if basis.wide else None
-    return PrincipalAxes.signed(basis.mean, components, basis.scatters / (len(X) - 1), kept, scores)
+    variances, total = basis.scatters[kept] / (len(X) - 1), basis.total_scatter / (len(X) - 1)
+    return PrincipalAxes.signed(basis.mean, components, variances, total, scores)

@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from bakeoff_plugins.numerics.compiling import cached_njit
-from bakeoff_plugins.numerics.distances import TIE, Indices, nearest_rows
+from bakeoff_plugins.numerics.distances import TIE, Indices
+from bakeoff_plugins.numerics.neighbours import nearest_rows
 from bakeoff_plugins.numerics.validation import Floats
 
 _UNREACHED = 1e-8  # a unit on which the samples weigh less than this stays where it is

@@ -12,23 +12,20 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 Floats = NDArray[np.float64]
 
 
-def _is_clean(estimator: BaseEstimator, X: Any) -> bool:
-    return (
-        type(X) is np.ndarray
-        and X.dtype == np.float64
-        and X.ndim == 2
-        and X.flags.c_contiguous
-        and X.size > 0
-        and not hasattr(estimator, "feature_names_in_")
-        and bool(np.isfinite(np.vdot(X, X)))
-    )
+def _clean(estimator: BaseEstimator, X: Any) -> Floats | None:
+    """X in C-ordered float64, if it is plainly a matrix of finite numbers."""
+    plain = type(X) is np.ndarray and X.dtype.kind in "fiu" and X.ndim == 2 and X.size > 0
+    if not plain or hasattr(estimator, "feature_names_in_"):
+        return None
+    X = np.ascontiguousarray(X, np.float64)
+    return X if np.isfinite(np.vdot(X, X)) else None
 
 
 def training_samples(estimator: BaseEstimator, X: ArrayLike, min_samples: int = 1) -> Floats:
     """The finite, C-ordered float64 matrix to fit on. It may be the caller's own array: never write to it."""
-    if _is_clean(estimator, X) and np.shape(X)[0] >= min_samples:
-        estimator.n_features_in_ = np.shape(X)[1]
-        return np.asarray(X)
+    if (clean := _clean(estimator, X)) is not None and len(clean) >= min_samples:
+        estimator.n_features_in_ = clean.shape[1]
+        return clean
     return validate_data(estimator, X, dtype=np.float64, order="C", ensure_min_samples=min_samples)
 
 
@@ -37,8 +34,8 @@ def labelled_samples(
 ) -> tuple[Floats, NDArray[np.intp], NDArray[Any]]:
     """The matrix to fit on, each sample's index among the classes, and the sorted classes."""
     plain_labels = type(y) is np.ndarray and y.dtype.kind in "iuU" and y.ndim == 1
-    if plain_labels and _is_clean(estimator, X) and np.shape(X)[:1] == np.shape(y):
-        estimator.n_features_in_ = np.shape(X)[1]
+    if plain_labels and (clean := _clean(estimator, X)) is not None and clean.shape[:1] == np.shape(y):
+        X, estimator.n_features_in_ = clean, clean.shape[1]
     else:
         X, y = validate_data(estimator, X, y, dtype=np.float64, order="C")
         check_classification_targets(y)
@@ -48,8 +45,9 @@ def labelled_samples(
 
 def new_samples(estimator: BaseEstimator, X: ArrayLike) -> Floats:
     """The matrix to transform or predict, as wide as the one that was fitted."""
-    if _is_clean(estimator, X) and np.shape(X)[1] == getattr(estimator, "n_features_in_", None):
-        return np.asarray(X)
+    clean = _clean(estimator, X)
+    if clean is not None and clean.shape[1] == getattr(estimator, "n_features_in_", None):
+        return clean
     check_is_fitted(estimator)
     return validate_data(estimator, X, dtype=np.float64, order="C", reset=False)
 

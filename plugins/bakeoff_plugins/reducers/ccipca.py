@@ -14,6 +14,7 @@ from bakeoff_plugins.numerics.distances import row_blocks
 from bakeoff_plugins.numerics.eigen import EPS, check_components, is_share, signs
 from bakeoff_plugins.numerics.incremental import RunningAxes
 from bakeoff_plugins.numerics.projection import Projection, given_scores
+from bakeoff_plugins.numerics.threads import one_thread_if_small
 from bakeoff_plugins.numerics.validation import (
     Floats,
     check_count,
@@ -29,7 +30,8 @@ MOST_SPANNED = 2_000  # up to this many long samples, their Gram matrix saves mo
 def span_coordinates(X: Floats) -> tuple[Floats, Floats]:
     """The centred samples in an orthonormal basis of their span, and that basis as mixtures of them."""
     gram = centred_gram(X)[1]
-    factor, order, rank, _ = lapack.dpstrf(gram, tol=(len(X) + 16) * EPS * np.trace(gram), lower=1)
+    with one_thread_if_small(len(gram)):
+        factor, order, rank, _ = lapack.dpstrf(gram, tol=(len(X) + 16) * EPS * np.trace(gram), lower=1)
     coordinates, mixtures = np.empty((len(X), rank)), np.zeros((rank, len(X)))
     coordinates[order - 1] = np.tril(factor)[:, :rank]
     pivots = order[:rank] - 1

@@ -13,8 +13,9 @@ from bakeoff_plugins.numerics.eigen import (
     EPS,
     check_components,
     component_count,
-    descending_eigh,
+    count_needed,
     is_share,
+    leading_eigh,
     numerical_rank,
     signs,
 )
@@ -88,7 +89,7 @@ class KernelPCA(Reducer):
 
         matrix = self.kernel_.matrix(self.landmarks_, self.landmarks_)
         column_means, rounding = matrix.mean(axis=0), 16 * EPS * np.trace(matrix)
-        values, vectors = descending_eigh(double_centre(matrix))
+        values, vectors = leading_eigh(double_centre(matrix), count_needed(self.n_components))
         rank = numerical_rank(values, rounding)
         count = component_count(self.n_components, values[:rank])
         vectors = vectors[:, :count] * signs(vectors[:, :count].T) if rank else np.zeros((len(X), 1))

@@ -33,7 +33,8 @@ def whole_basis(X: Floats) -> PrincipalBasis:
         if np.any((ranges > 0) & (ranges < 1e-5 * ranges.max())):
             axes = singular_axes(X, None, 0)
             if axes.total_variance:
-                return PrincipalBasis(X, axes.mean, axes.variances * (len(X) - 1), axes.components.T)
+                scatters = axes.variances * (len(X) - 1)
+                return PrincipalBasis(X, axes.mean, scatters, axes.components.T, scatters.sum())
     return PrincipalBasis.of(X)
 
 
@@ -97,7 +98,8 @@ def discriminants(
     # Fisherfaces have unit length: their within-class spread is far too small on the training samples.
     lengths = np.linalg.norm(weights @ rotation, axis=0) if fisherfaces else np.sqrt(within / count)
     rotation = (rotation / lengths)[:, kept]
-    axes = PrincipalAxes.signed(basis.mean, rotation.T @ components, fisher_ratios, kept, scores @ rotation)
+    components, scores = rotation.T @ components, scores @ rotation
+    axes = PrincipalAxes.signed(basis.mean, components, fisher_ratios[kept], fisher_ratios.sum(), scores)
     return axes, float(ridge / mean_within)
 
 

@@ -1,12 +1,19 @@
 """PCA by the singular value decomposition, once QR has made the matrix square (Chan 1982)."""
 
 import numpy as np
-from scipy.linalg import lapack, svd
+from scipy.linalg import lapack
 
 import bakeoff
+from bakeoff_plugins.numerics import lanczos
 from bakeoff_plugins.numerics.centring import check_squarable, combine_samples
 from bakeoff_plugins.numerics.distances import row_blocks
-from bakeoff_plugins.numerics.eigen import PrincipalAxes, kept_components, numerical_rank, rounding_deviation
+from bakeoff_plugins.numerics.eigen import (
+    PrincipalAxes,
+    count_needed,
+    kept_components,
+    numerical_rank,
+    rounding_deviation,
+)
 from bakeoff_plugins.numerics.projection import ExactPCA
 from bakeoff_plugins.numerics.validation import Floats
 
@@ -37,7 +44,9 @@ def singular_axes(X: Floats, n_components: float | None, skip: int) -> Principal
     else:
         mean, square = centred_triangle(X)
 
-    left, singular, right = svd(square, check_finite=False)
+    left, singular, right = lanczos.leading_svd(square, count_needed(n_components, skip)) or np.linalg.svd(
+        square
+    )
     rank = min(numerical_rank(singular, np.sqrt(count) * rounding_deviation(mean)), count - 1)
     kept = kept_components(singular[:rank] ** 2, n_components, skip)
     if rank == 0:
@@ -52,7 +61,8 @@ def singular_axes(X: Floats, n_components: float | None, skip: int) -> Principal
         else:
             padded = np.pad(components, ((0, 0), (0, width - count)))
             components = lapack.dgemqrt(reflectors, panels, padded.T, overwrite_c=1)[0].T
-    return PrincipalAxes.signed(mean, components, singular[:rank] ** 2 / (count - 1), kept, scores)
+    variances, total = singular[kept] ** 2 / (count - 1), np.sum(square**2) / (count - 1)
+    return PrincipalAxes.signed(mean, components, variances, total, scores)
 
 
 class SvdPCA(ExactPCA):

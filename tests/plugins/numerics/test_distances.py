@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import ortho_group
 
-from bakeoff_plugins.numerics.distances import median_distance, nearest_rows, row_blocks, squared_distances
+from bakeoff_plugins.numerics.distances import median_distance, row_blocks, squared_distances
+from bakeoff_plugins.numerics.neighbours import nearest_rows
 
 seeds = st.integers(0, 2**32 - 1)
 
