@@ -7,7 +7,6 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy  # noqa: F401  (loads the BLAS that is described below)
 from loky import cpu_count
 from threadpoolctl import threadpool_info
 

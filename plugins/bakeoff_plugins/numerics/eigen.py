@@ -1,6 +1,8 @@
 """Principal axes from the covariance or the Gram matrix, with the rank and sign rules of every method."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -39,7 +41,7 @@ def descending_eigh(symmetric: Floats) -> tuple[Floats, Floats]:
         symmetric = np.pad(symmetric, (0, 1))
         symmetric[-1, -1] = -2 * np.linalg.norm(symmetric, np.inf) or -1
     values, vectors = np.linalg.eigh(symmetric)
-    return values[::-1][:size], vectors[:size, ::-1][:, :size]
+    return values[::-1][:size], np.ascontiguousarray(vectors[:size, ::-1][:, :size])
 
 
 def leading_eigh(symmetric: Floats, count: int | None) -> tuple[Floats, Floats]:
@@ -136,15 +138,14 @@ class PrincipalBasis:
     total_scatter: float
 
     @classmethod
-    def of(cls, X: Floats, needed: int | None = None) -> Self:
-        """Axes beyond the first `needed` may be left out."""
+    def of(cls, X: Floats, decompose: Callable[[Floats], tuple[Floats, Any]] = descending_eigh) -> Self:
         count, width = X.shape
         with np.errstate(over="ignore", invalid="ignore"):
             mean, products = centred_gram(X) if count < width else centred_scatter(X)
             check_squarable(X, np.trace(products) + count * (mean @ mean))
-        values, vectors = leading_eigh(products, needed)
+        values, vectors = decompose(products)
         rank = min(numerical_rank(values, count * rounding_deviation(mean) ** 2), count - 1)
-        return cls(X, mean, values[:rank], np.ascontiguousarray(vectors[:, :rank]), np.trace(products))
+        return cls(X, mean, values[:rank], vectors[:, :rank], np.trace(products))
 
     @property
     def wide(self) -> bool:
@@ -159,7 +160,7 @@ class PrincipalBasis:
     def directions(self, weights: Floats) -> tuple[Floats, Floats | None]:
         """`weights.T @ axes` as rows, and the samples' scores along those if they come free."""
         if not self.wide:
-            return weights.T @ self.vectors.T, None
+            return (self.vectors @ weights).T, None
         lengths = np.sqrt(self.scatters)[:, None]
         mixtures = self.vectors @ (weights / lengths)
         return combine_samples(mixtures.T, self.samples, self.mean), self.vectors @ (weights * lengths)
@@ -167,7 +168,7 @@ class PrincipalBasis:
 
 def principal_axes(X: Floats, n_components: float | None = None, skip: int = 0) -> PrincipalAxes:
     """Exact PCA through the smaller of the two product matrices, up to the numerical rank."""
-    basis = PrincipalBasis.of(X, count_needed(n_components, skip))
+    basis = PrincipalBasis.of(X, partial(leading_eigh, count=count_needed(n_components, skip)))
     kept = kept_components(basis.scatters, n_components, skip)
     if not len(basis.scatters):
         return PrincipalAxes.of_point(basis.mean)

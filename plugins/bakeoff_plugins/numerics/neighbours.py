@@ -15,6 +15,8 @@ def nearest_rows(queries: Floats, rows: Floats, count: int = 1, metric: str = "e
 
     `metric` is euclidean or cityblock. Rows that are equally near but for rounding come in index order.
     """
+    if min(len(rows), len(queries)) >= 500 and len(kept := _first_copies(rows, count)) < 0.9 * len(rows):
+        return kept[nearest_rows(queries, rows[kept], count, metric)]
     # Rounding grows with the values themselves, but a large offset must not make ties of real differences.
     extent = np.ptp(rows[:: len(rows) // 9 + 1], axis=0).max() or np.inf
     slack = np.minimum(TIE / 10 * np.sqrt(squared_norms(queries)), 1e-7 * extent)
@@ -28,42 +30,55 @@ def nearest_rows(queries: Floats, rows: Floats, count: int = 1, metric: str = "e
     return found[:, :count]
 
 
+def _first_copies(rows: Floats, count: int) -> Indices:
+    """The rows that repeat fewer than `count` earlier ones. Tables of categories are mostly repeats."""
+    sums = np.vecdot(rows, np.sqrt(np.arange(rows.shape[1]) + np.pi))
+    if len(np.unique(sums)) > 0.9 * len(rows):
+        return np.arange(len(rows))
+    order, places = sums.argsort(kind="stable"), np.arange(len(rows))
+    repeats = np.append(False, (rows[order[1:]] == rows[order[:-1]]).all(axis=1))
+    earlier = places - np.maximum.accumulate(np.where(repeats, 0, places))
+    return np.sort(order[earlier < count])
+
+
 def _scan(queries: Floats, rows: Floats, slack: Floats, count: int, metric: str) -> Indices:
+    nearest = np.empty((len(queries), count), np.intp)
     blocks = row_blocks(len(queries), len(rows) // 2, rows.shape[1])
     if metric != "euclidean":
-        return np.vstack([_in_order(cdist(queries[b], rows, metric), slack[b], count) for b in blocks])
+        for block in blocks:
+            distances = cdist(queries[block], rows, metric)
+            last = distances.min(axis=1) if count == 1 else np.partition(distances, count - 1)[:, count - 1]
+            pairs = _pairs(distances <= (last * (1 + TIE) + slack[block])[:, None])
+            nearest[block] = _in_order(*pairs, distances[pairs], slack[block], count)
+        return nearest
     screen = Screen(rows, nearby_origin(rows))
-    nearest = np.empty((len(queries), count), np.intp)
     for block in blocks:
         nearest[block], unsure, needed = screen.shortlist(queries[block], slack[block], count)
         if unsure.size:
-            unsure += block.start
-            candidates, distances = _measure(queries[unsure], rows, needed)
-            nearest[unsure] = np.take_along_axis(
-                candidates, _in_order(distances, slack[unsure], count), axis=1
-            )
+            unsure, pairs = block.start + unsure, _pairs(needed)
+            nearest[unsure] = _in_order(*pairs, _measure(queries[unsure], rows, *pairs), slack[unsure], count)
     return nearest
 
 
-def _measure(queries: Floats, rows: Floats, needed: NDArray[np.bool_]) -> tuple[Indices, Floats]:
-    """For each query, rising indices that include the rows it needs, and their exact distances."""
-    askers, asked = np.divmod(np.flatnonzero(needed), len(rows))
-    counts, everyones = np.bincount(askers), np.flatnonzero(np.bincount(asked))
-    if len(everyones) <= 4 * counts.max():
-        return np.tile(everyones, (len(queries), 1)), cdist(queries, rows[everyones])
+def _pairs(mask: NDArray[np.bool_]) -> tuple[Indices, Indices]:
+    return np.divmod(np.flatnonzero(mask), mask.shape[1])  # several times as fast as np.nonzero
+
+
+def _measure(queries: Floats, rows: Floats, askers: Indices, asked: Indices) -> Floats:
+    """The distance from each of the `askers` among the queries to the row that it has `asked` for."""
+    parts = row_blocks(len(asked), 4 * rows.shape[1])
+    squared = [squared_norms(rows.take(asked[part], 0) - queries.take(askers[part], 0)) for part in parts]
+    return np.sqrt(np.concatenate(squared))
+
+
+def _in_order(askers: Indices, asked: Indices, distances: Floats, slack: Floats, count: int) -> Indices:
+    """Each query's `count` nearest among its pairs, which come sorted by query."""
+    counts, past = np.bincount(askers), asked.max() + 1
     filled = np.arange(counts.max()) < counts[:, None]
-    candidates, distances = np.zeros(filled.shape, np.intp), np.full(filled.shape, np.inf)
-    candidates[filled] = asked
-    pairs = row_blocks(len(asked), 4 * rows.shape[1])
-    squared = [squared_norms(rows.take(asked[some], 0) - queries.take(askers[some], 0)) for some in pairs]
-    distances[filled] = np.sqrt(np.concatenate(squared))
-    return candidates, distances
-
-
-def _in_order(distances: Floats, slack: Floats, count: int) -> Indices:
-    nearest = np.empty((len(distances), count), np.intp)
-    for rank in range(count):
-        limit = distances.min(axis=1) * (1 + TIE) + slack
-        nearest[:, rank] = (distances <= limit[:, None]).argmax(axis=1)
-        distances[np.arange(len(distances)), nearest[:, rank]] = np.inf
-    return nearest
+    rows, table = np.full(filled.shape, past), np.full(filled.shape, np.inf)
+    rows[filled], table[filled] = asked, distances
+    rows = np.take_along_axis(rows, table.argsort(axis=1), axis=1)
+    table.sort(axis=1)
+    farther = table[:, 1:] > table[:, :-1] * (1 + TIE) + slack[:, None]
+    rows[:, 1:] += (past + 1) * farther.cumsum(axis=1)  # so that a sort reorders only the ties
+    return np.sort(rows, axis=1)[:, :count] % (past + 1)

@@ -57,7 +57,7 @@ class Screen:
         for product in products:
             nearness += product
         # Ranking takes a pass over the scores for each rank. Measuring takes one over a row.
-        if count > 4 + queries.shape[1] / 30 and len(self.norms) > 4 * count:
+        if count > 8 + queries.shape[1] / 100 and len(self.norms) > 4 * count:
             return self._leave_to_measure(nearness, norms, slack, count)
 
         each = np.arange(len(queries))

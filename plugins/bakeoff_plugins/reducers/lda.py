@@ -14,10 +14,12 @@ from bakeoff_plugins.numerics.eigen import (
     PrincipalAxes,
     PrincipalBasis,
     check_components,
+    descending_eigh,
     kept_components,
     numerical_rank,
 )
 from bakeoff_plugins.numerics.projection import Projection
+from bakeoff_plugins.numerics.tridiagonal import factored_eigh
 from bakeoff_plugins.numerics.validation import Floats, check_positive, labelled_samples
 from bakeoff_plugins.reducers.svdpca import singular_axes
 
@@ -26,7 +28,7 @@ JUDGES = 500  # samples whose leave-one-out error chooses the ridge
 LEAST_RIDGE = 1e-10  # of the weakest axis's scatter, so that classes without spread have a finite scale
 
 
-def whole_basis(X: Floats) -> PrincipalBasis:
+def whole_basis(X: Floats, classes: int) -> PrincipalBasis:
     """The covariance would lose columns in tiny units, which may be the very ones that part the classes."""
     if len(X) >= X.shape[1]:
         ranges = np.ptp(X, axis=0)
@@ -35,7 +37,8 @@ def whole_basis(X: Floats) -> PrincipalBasis:
             if axes.total_variance:
                 scatters = axes.variances * (len(X) - 1)
                 return PrincipalBasis(X, axes.mean, scatters, axes.components.T, scatters.sum())
-    return PrincipalBasis.of(X)
+    products = JUDGES + 3 * classes  # of a vector with the axes
+    return PrincipalBasis.of(X, factored_eigh if min(X.shape) > 1.5 * products else descending_eigh)
 
 
 def leave_one_out_ridge(basis: PrincipalBasis, means: Floats, codes: Codes) -> float:
@@ -65,7 +68,7 @@ def discriminants(
 ) -> tuple[PrincipalAxes, float]:
     """Axes with unit shrunk within-class variance, best first, and the shrinkage that was used."""
     count, sizes = len(X), np.bincount(codes)
-    basis = whole_basis(X)
+    basis = whole_basis(X, len(sizes))
     scatters = basis.scatters
     if not len(scatters):
         return PrincipalAxes.of_point(basis.mean), 0.0

@@ -1,0 +1,49 @@
+"""Every eigenvalue of a symmetric matrix, with its eigenvectors left as the two factors that LAPACK finds.
+
+Multiplying the factors out is two fifths of a decomposition. That is wasted on a few products.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import eigh_tridiagonal, lapack
+
+from bakeoff_plugins.numerics.validation import Floats
+
+PANEL = 64  # LAPACK's workspace, in columns
+
+
+@dataclass(frozen=True, eq=False)
+class FactoredVectors:
+    """Columns of Q Z, where Q makes the matrix tridiagonal and Z holds the eigenvectors of that."""
+
+    reflectors: Floats  # of Q, which leaves the first coordinate alone
+    weights: Floats
+    inner: Floats
+    __array_ufunc__ = None  # so that numpy leaves `array @ self` to this class
+
+    def __getitem__(self, key: tuple[slice, slice]) -> "FactoredVectors":
+        """Only `[:, columns]`."""
+        return FactoredVectors(self.reflectors, self.weights, self.inner[key])
+
+    def __matmul__(self, matrix: Floats) -> Floats:
+        return self._reflected((self.inner @ matrix).T, "T").T
+
+    def __rmatmul__(self, matrix: Any) -> Floats:
+        return self._reflected(matrix.toarray() if sparse.issparse(matrix) else matrix, "N") @ self.inner
+
+    def _reflected(self, rows: Floats, transposed: str) -> Floats:
+        """rows @ Q, or @ Q'."""
+        room = PANEL * (len(rows) + PANEL + 1)
+        rest = lapack.dormqr("R", transposed, self.reflectors, self.weights, rows[:, 1:], room)[0]
+        return np.column_stack([rows[:, 0], rest])
+
+
+def factored_eigh(symmetric: Floats) -> tuple[Floats, FactoredVectors]:
+    """Falling eigenvalues, and their eigenvectors."""
+    packed, diagonal, beside, weights, _ = lapack.dsytrd(symmetric.T, lower=1, lwork=PANEL * len(symmetric))
+    values, inner = eigh_tridiagonal(diagonal, beside, check_finite=False)
+    reflectors = np.asfortranarray(packed[1:, :-1])
+    return values[::-1], FactoredVectors(reflectors, weights, np.asfortranarray(inner[:, ::-1]))
