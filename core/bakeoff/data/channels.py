@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bakeoff.data.arrays import real_numbers
 from bakeoff.data.memory import check_memory
@@ -18,9 +19,12 @@ from bakeoff.data.wording import listed, missing_extra, reading
 from bakeoff.errors import InputError
 
 if TYPE_CHECKING:
+    from soundfile import SoundFile
+
     from bakeoff.data.files import File
 
 _SHORTER = "Cut out a shorter stretch."
+_FRAMES = 2**14
 
 
 def sound_channels(file: "File") -> Recording:
@@ -33,13 +37,21 @@ def sound_channels(file: "File") -> Recording:
             raise InputError(f"{file.name} is damaged or not a sound file. {error.error_string}") from None
         with sound:
             check_memory(16 * sound.frames * sound.channels, f"The sound in {file.name}", _SHORTER)
-            frames, rate = sound.read(always_2d=True), float(sound.samplerate)
-    if not len(frames):
+            signals, rate = _decoded(sound), float(sound.samplerate)
+    if not signals.size:
         raise InputError(f"{file.name} holds no sound: it has no samples.")
-    if not np.isfinite(frames).all():
+    if not all(np.isfinite(signal).all() for signal in signals):
         raise InputError(f"{file.name} has samples that are NaN or infinite. Export it again.")
-    names = _numbered(file.name, frames.shape[1])
-    return Recording(file.name, "sound", np.ascontiguousarray(frames.T), names, peak=1.0, rate=rate)
+    return Recording(file.name, "sound", signals, _numbered(file.name, len(signals)), peak=1.0, rate=rate)
+
+
+def _decoded(sound: "SoundFile") -> NDArray[np.float64]:
+    """A row for each channel. Files hold the transpose, and turning all of it would take a second copy."""
+    signals, filled = np.empty((sound.channels, sound.frames)), 0
+    while len(frames := sound.read(min(_FRAMES, sound.frames - filled), always_2d=True)):
+        signals[:, filled : filled + len(frames)] = frames.T
+        filled += len(frames)
+    return np.ascontiguousarray(signals[:, :filled])  # a file may end before its header says
 
 
 def edf_channels(path: Path, drop: Sequence[str]) -> Recording:

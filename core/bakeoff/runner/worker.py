@@ -40,7 +40,16 @@ def start(events: Connection, lifeline: Connection, parents_ends: Sequence[Conne
     sys.stdout = sys.stderr
     os.environ.setdefault("NUMBA_NUM_THREADS", "1")  # numba refuses a change once its threads run
     sys.dont_write_bytecode = True  # nothing is written beside a user's plugin
+    _keep_freed_memory()
     import_libraries()  # a spawned worker pays for this while its parent reads the data
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands freed blocks back to the system, and pays a fault for each page when it needs them again.
+
+    That can be a third of a run. Freeing one large block makes it keep those up to that size: see mallopt(3).
+    """
+    bytes(31 * 2**20)
 
 
 def _die_with_parent(lifeline: Connection) -> None:

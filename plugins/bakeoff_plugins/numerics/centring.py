@@ -1,11 +1,17 @@
 """Matrix products about the mean that keep their digits far from the origin, without copying the data."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
 from bakeoff_plugins.numerics.distances import nearby_origin, row_blocks
+from bakeoff_plugins.numerics.threads import in_parallel, summed
 from bakeoff_plugins.numerics.validation import Floats
+
+T = TypeVar("T")
+
+WIDE = 512  # columns from which BLAS divides a product among its threads well
 
 
 def check_squarable(X: Floats, sum_of_squares: float | None = None) -> None:
@@ -14,27 +20,37 @@ def check_squarable(X: Floats, sum_of_squares: float | None = None) -> None:
         raise ValueError("these values are too large or too small to square in float64: rescale them")
 
 
-def shifted_blocks(X: Floats, origin: Floats) -> Iterator[tuple[slice, Floats]]:
-    """X - origin, some rows at a time. Each block overwrites the one before."""
-    blocks = list(row_blocks(len(X), 2 * X.shape[1], X.shape[1]))
-    room = np.empty((blocks[0].stop, X.shape[1]))
+def _over_shifted(X: Floats, origin: Floats, work: Callable[[Iterator[tuple[slice, Floats]]], T]) -> list[T]:
+    """`work` on runs of the rows of X - origin. In a run, each block overwrites the one before."""
+    width = X.shape[1]
+    blocks = list(row_blocks(len(X), 2 * width, width))
+    height = max((rows.stop for rows in blocks[:1]), default=0)
     # numpy loops over each short row by itself, unless both operands are whole matrices.
-    origins = np.tile(origin, (len(room), 1)) if X.shape[1] < 64 and len(blocks) > 2 else origin[None]
-    for rows in blocks:
-        count = rows.stop - rows.start
-        yield rows, np.subtract(X[rows], origins[:count], out=room[:count])
+    origins = np.tile(origin, (height, 1)) if width < 64 and len(blocks) > 2 else origin[None]
+
+    def shifted(run: list[slice]) -> Iterator[tuple[slice, Floats]]:
+        room = np.empty((height, width))
+        for rows in run:
+            count = rows.stop - rows.start
+            yield rows, np.subtract(X[rows], origins[:count], out=room[:count])
+
+    return [work(shifted(blocks))] if width > WIDE else in_parallel(lambda run: work(shifted(run)), blocks)
 
 
 def project(X: Floats, mean: Floats, components: Floats) -> Floats:
     """(X - mean) @ components.T"""
     # Long rows are slow to centre, and near the origin it costs a digit at most to subtract afterwards.
-    if X.shape[1] > max(2 * len(components), 256) and nearby_origin(X) is None:
+    if X.shape[1] > WIDE and nearby_origin(X) is None:
         scores = X @ components.T
         scores -= components @ mean
         return scores
     scores = np.empty((len(X), len(components)))
-    for rows, block in shifted_blocks(X, mean):
-        np.matmul(block, components.T, out=scores[rows])
+
+    def fill(blocks: Iterator[tuple[slice, Floats]]) -> None:
+        for rows, block in blocks:
+            np.matmul(block, components.T, out=scores[rows])
+
+    _over_shifted(X, mean, fill)
     return scores
 
 
@@ -73,9 +89,14 @@ def centred_scatter(X: Floats) -> tuple[Floats, Floats]:
     count, width = X.shape
     # Any point inside the cloud prevents cancellation, and finding one takes no pass over the data.
     anchor = X[:: max(1, count // 64)].mean(axis=0)
-    total, scatter = np.zeros(width), np.zeros((width, width))
-    for _, block in shifted_blocks(X, anchor):
-        total += np.ones(len(block)) @ block
-        scatter += block.T @ block
+
+    def sums(blocks: Iterator[tuple[slice, Floats]]) -> tuple[Floats, Floats]:
+        total, scatter = np.zeros(width), np.zeros((width, width))
+        for _, block in blocks:
+            total += np.ones(len(block)) @ block
+            scatter += block.T @ block
+        return total, scatter
+
+    total, scatter = summed(_over_shifted(X, anchor, sums))
     scatter -= np.outer(total, total / count)
     return anchor + total / count, scatter

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bakeoff_plugins.numerics.threads import in_parallel, summed
 from bakeoff_plugins.numerics.validation import Floats
 from bakeoff_plugins.numerics.whitening import White, blocks
 
@@ -34,15 +35,20 @@ class Moments:
 def output_moments(white: White, unmixing: Floats, f: Nonlinearity) -> Moments:
     """Averages over the outputs y = W z."""
     count, samples = white.shape
-    products, slopes, curvatures = np.zeros((count, count)), np.zeros(count), np.zeros((count, count))
     weights = unmixing.astype(white.dtype)
-    for block in blocks(samples, count):
-        y = weights @ white[:, block]
-        squares = np.square(y)
-        value, slope = f(y, squares)
-        products += value @ white[:, block].T
-        slopes += slope.sum(axis=1)
-        curvatures += slope @ squares.T
+
+    def sums(run: list[slice]) -> tuple[Floats, ...]:
+        products, slopes, curvatures = np.zeros((count, count)), np.zeros(count), np.zeros((count, count))
+        for block in run:
+            y = weights @ white[:, block]
+            squares = np.square(y)
+            value, slope = f(y, squares)
+            products += value @ white[:, block].T
+            slopes += slope.sum(axis=1)
+            curvatures += slope @ squares.T
+        return products, slopes, curvatures
+
+    products, slopes, curvatures = summed(in_parallel(sums, blocks(samples, count)))
     return Moments(products @ unmixing.T / samples, slopes / samples, curvatures / samples)
 
 

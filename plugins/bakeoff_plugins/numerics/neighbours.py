@@ -1,5 +1,7 @@
 """The exact nearest rows to each query."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
@@ -7,6 +9,7 @@ from scipy.spatial.distance import cdist
 
 from bakeoff_plugins.numerics.distances import TIE, Indices, nearby_origin, row_blocks, squared_norms
 from bakeoff_plugins.numerics.screening import Screen
+from bakeoff_plugins.numerics.threads import cores, in_parallel
 from bakeoff_plugins.numerics.validation import Floats
 
 
@@ -23,11 +26,22 @@ def nearest_rows(queries: Floats, rows: Floats, count: int = 1, metric: str = "e
     if count >= len(rows) or min(len(rows), len(queries)) <= 16 * 3 ** min(rows.shape[1], 20):
         return _scan(queries, rows, slack, count, metric)
     # In very few dimensions a tree beats any scan. It settles all but the ties.
-    distances, found = KDTree(rows).query(queries, count + 1, p=2 if metric == "euclidean" else 1)
+    distances, found = _from_tree(queries, rows, count + 1, 2 if metric == "euclidean" else 1)
     tied = (distances[:, 1:] <= distances[:, :-1] * (1 + TIE) + slack[:, None]).any(axis=1)
     if tied.any():
         found[tied, :count] = _scan(queries[tied], rows, slack[tied], count, metric)
     return found[:, :count]
+
+
+def _from_tree(queries: Floats, rows: Floats, count: int, power: int) -> tuple[Floats, Indices]:
+    if len(rows) < 20_000:
+        return KDTree(rows).query(queries, count, p=power)
+    # A tree this large leaves the cache, unless near rows lie together and near queries follow each other.
+    lying, asking = (KDTree(X, 256, balanced_tree=False).indices for X in (rows, queries))
+    tree = KDTree(rows[lying], balanced_tree=False)
+    distances, found = tree.query(queries[asking], count, p=power, workers=cores())
+    back = asking.argsort()
+    return distances[back], lying[found[back]]
 
 
 def _first_copies(rows: Floats, count: int) -> Indices:
@@ -42,22 +56,33 @@ def _first_copies(rows: Floats, count: int) -> Indices:
 
 
 def _scan(queries: Floats, rows: Floats, slack: Floats, count: int, metric: str) -> Indices:
+    if metric == "euclidean":
+        search = partial(_euclidean, Screen(rows, nearby_origin(rows)), rows, count)
+    else:
+        search = partial(_cityblock, rows, count)
     nearest = np.empty((len(queries), count), np.intp)
-    blocks = row_blocks(len(queries), len(rows) // 2, rows.shape[1])
-    if metric != "euclidean":
-        for block in blocks:
-            distances = cdist(queries[block], rows, metric)
-            last = distances.min(axis=1) if count == 1 else np.partition(distances, count - 1)[:, count - 1]
-            pairs = _pairs(distances <= (last * (1 + TIE) + slack[block])[:, None])
-            nearest[block] = _in_order(*pairs, distances[pairs], slack[block], count)
-        return nearest
-    screen = Screen(rows, nearby_origin(rows))
-    for block in blocks:
-        nearest[block], unsure, needed = screen.shortlist(queries[block], slack[block], count)
-        if unsure.size:
-            unsure, pairs = block.start + unsure, _pairs(needed)
-            nearest[unsure] = _in_order(*pairs, _measure(queries[unsure], rows, *pairs), slack[unsure], count)
+
+    def fill(run: list[slice]) -> None:
+        for block in run:
+            nearest[block] = search(queries[block], slack[block])
+
+    in_parallel(fill, row_blocks(len(queries), len(rows) // 2, rows.shape[1]))
     return nearest
+
+
+def _euclidean(screen: Screen, rows: Floats, count: int, queries: Floats, slack: Floats) -> Indices:
+    nearest, unsure, needed = screen.shortlist(queries, slack, count)
+    if unsure.size:
+        pairs = _pairs(needed)
+        nearest[unsure] = _in_order(*pairs, _measure(queries[unsure], rows, *pairs), slack[unsure], count)
+    return nearest
+
+
+def _cityblock(rows: Floats, count: int, queries: Floats, slack: Floats) -> Indices:
+    distances = cdist(queries, rows, "cityblock")
+    last = distances.min(axis=1) if count == 1 else np.partition(distances, count - 1)[:, count - 1]
+    pairs = _pairs(distances <= (last * (1 + TIE) + slack)[:, None])
+    return _in_order(*pairs, distances[pairs], slack, count)
 
 
 def _pairs(mask: NDArray[np.bool_]) -> tuple[Indices, Indices]:

@@ -29,17 +29,31 @@ class Screen:
 
     def _take(self, rows: Floats) -> None:
         self.norms = np.zeros(len(rows))
-        self.strips = [self._strip(rows, columns, self.norms) for columns in self.columns]
+        # One allocation, since a large one comes in large pages, which are much quicker to get.
+        memory = np.empty(rows.size + len(rows), np.float32)
+        self.strips = [self._strip(rows, c, self.norms, memory[c.start * len(rows) :]) for c in self.columns]
 
     @np.errstate(over="ignore", invalid="ignore")
-    def _strip(self, X: Floats, columns: slice, norms: Floats) -> Singles:
+    def _strip(self, X: Floats, columns: slice, norms: Floats, memory: Singles) -> Singles:
         """These columns in float32; after the last of all, a -1. Their squares are added to `norms`."""
         part = X[:, columns] if self.origin is None else X[:, columns] - self.origin[columns]
         width = part.shape[1]
-        single = np.empty((len(X), width + (columns is self.columns[-1])), np.float32)
+        length = width + (columns is self.columns[-1])
+        single = memory[: len(X) * length].reshape(len(X), length)
         single[:, :width], single[:, width:] = part if self.unit == 1 else part / self.unit, -1
         norms += np.vecdot(single[:, :width], single[:, :width])
         return single
+
+    def _nearness(self, queries: Floats) -> tuple[Singles, Floats]:
+        """Minus the scores, (queries, rows), and the queries' squared norms."""
+        norms, memory = (
+            np.zeros(len(queries)),
+            np.empty(len(queries) * (self.strips[0].shape[1] + 1), np.float32),
+        )
+        nearness = self._strip(queries, self.columns[0], norms, memory) @ self.strips[0].T
+        for columns, strip in zip(self.columns[1:], self.strips[1:], strict=True):
+            nearness += self._strip(queries, columns, norms, memory) @ strip.T
+        return nearness, norms
 
     @np.errstate(over="ignore", invalid="ignore")  # a query beyond float32 ends up in doubt
     def shortlist(
@@ -49,13 +63,7 @@ class Screen:
 
         Rows whose distances differ by less than `slack` always put their query in doubt.
         """
-        norms = np.zeros(len(queries))
-        products = (
-            self._strip(queries, c, norms) @ s.T for c, s in zip(self.columns, self.strips, strict=True)
-        )
-        nearness = next(products)
-        for product in products:
-            nearness += product
+        nearness, norms = self._nearness(queries)
         # Ranking takes a pass over the scores for each rank. Measuring takes one over a row.
         if count > 8 + queries.shape[1] / 100 and len(self.norms) > 4 * count:
             return self._leave_to_measure(nearness, norms, slack, count)

@@ -1,16 +1,59 @@
-"""Where BLAS is held to one thread."""
+"""How the methods use cores. They take as many as BLAS may, which the runner or threadpoolctl sets."""
 
-from contextlib import AbstractContextManager, nullcontext
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextvars import copy_context
+from functools import cache, reduce
+from operator import iadd
+from threading import Lock
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-_pools = cache(ThreadpoolController)  # finding them takes longer than a small fit
+from bakeoff_plugins.numerics.validation import Floats
+
+T = TypeVar("T")
+
+MOST_RUNS = 16
+LEAST_RUN = 6  # blocks; fewer are done before a thread has started
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
+@cache  # finding them takes longer than a small fit
+def _pools() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+class _Hold:
+    """BLAS's limit belongs to the process: the first caller lowers it, and the last restores it."""
+
+    lock = Lock()
+    limit = ExitStack()
+    callers = 0
+    cores = 1
+
+
+def cores() -> int:
+    if _Hold.callers:
+        return _Hold.cores
+    return min((pool.num_threads for pool in _pools().lib_controllers), default=1)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
     """For searches that amplify rounding: BLAS rounds differently on each number of threads."""
-    return _pools().limit(limits=1, user_api="blas")
+    with _Hold.lock:
+        if not _Hold.callers:
+            _Hold.cores = cores()
+            _Hold.limit.enter_context(_pools().limit(limits=1))
+        _Hold.callers += 1
+    try:
+        yield
+    finally:
+        with _Hold.lock:
+            _Hold.callers -= 1
+            if not _Hold.callers:
+                _Hold.limit.close()
 
 
 def one_thread_if_small(rows: int) -> AbstractContextManager[object]:
@@ -20,3 +63,23 @@ def one_thread_if_small(rows: int) -> AbstractContextManager[object]:
     On a small matrix the wait is ten times the work.
     """
     return one_blas_thread() if rows < 600 else nullcontext()
+
+
+def in_parallel(work: Callable[[list[slice]], T], blocks: Iterable[slice]) -> list[T]:
+    """`work` on runs of consecutive blocks, side by side. The runs are the same on any number of cores.
+
+    For loops whose products are too small for BLAS to divide, or only a part of the work.
+    """
+    listed = list(blocks)
+    count = max(1, min(len(listed) // LEAST_RUN, MOST_RUNS))
+    runs = [listed[len(listed) * i // count : len(listed) * (i + 1) // count] for i in range(count)]
+    if count == 1 or cores() == 1:
+        return [work(run) for run in runs]
+    with one_blas_thread(), ThreadPoolExecutor(min(count, cores())) as pool:
+        # numpy keeps its error state in the context.
+        return [future.result() for future in [pool.submit(copy_context().run, work, run) for run in runs]]
+
+
+def summed(parts: Iterable[tuple[Floats, ...]]) -> list[Floats]:
+    """Adds up the runs' arrays, each with its like, into those of the first run."""
+    return [reduce(iadd, alike) for alike in zip(*parts, strict=True)]

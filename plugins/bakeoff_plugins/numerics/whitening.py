@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from bakeoff_plugins.numerics.centring import centred_scatter, project
 from bakeoff_plugins.numerics.eigen import principal_axes
+from bakeoff_plugins.numerics.threads import in_parallel
 from bakeoff_plugins.numerics.validation import Floats
 
 White = NDArray[np.floating]  # whitened signals, (components, samples)
@@ -96,11 +97,15 @@ class Whitening:
         """
         white, in_steps = np.empty((len(self.forward), len(X)), np.float32), self.forward / GRID
         offset = (in_steps @ self.mean)[:, None]
-        for block in blocks(*X.shape):
-            steps = in_steps @ X[block].T
-            steps -= offset  # loses no digit that X itself has, and is quicker than centring short rows
-            white[:, block] = np.rint(steps, out=steps)
-            white[:, block] *= GRID
+
+        def fill(run: list[slice]) -> None:
+            for block in run:
+                steps = in_steps @ X[block].T
+                steps -= offset  # loses no digit that X itself has, and is quicker than centring short rows
+                white[:, block] = np.rint(steps, out=steps)
+                white[:, block] *= GRID
+
+        in_parallel(fill, blocks(*X.shape))
         return white
 
 

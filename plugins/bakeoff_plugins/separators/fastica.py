@@ -8,6 +8,7 @@ from sklearn.utils import check_random_state
 
 import bakeoff
 from bakeoff_plugins.numerics.separation import Separator, Solution, check_stopping
+from bakeoff_plugins.numerics.threads import in_parallel, summed
 from bakeoff_plugins.numerics.validation import Floats, check_choice
 from bakeoff_plugins.numerics.warm_start import coarse_to_fine, nearest_rotation
 from bakeoff_plugins.numerics.whitening import White, blocks
@@ -38,11 +39,17 @@ def cube(y: White) -> White:
 
 def update(g: Nonlinearity, white: White, rows: Floats) -> Floats:
     """E[z g(w'z)] - E[g'(w'z)] w, for each row w."""
-    products, slopes, weights = np.zeros(rows.shape), np.zeros(len(rows)), rows.astype(white.dtype)
-    for block in blocks(white.shape[1], len(rows)):
-        y = weights @ white[:, block]
-        slopes += g(y)
-        products += y @ white[:, block].T
+    weights = rows.astype(white.dtype)
+
+    def sums(run: list[slice]) -> tuple[Floats, Floats]:
+        products, slopes = np.zeros(rows.shape), np.zeros(len(rows))
+        for block in run:
+            y = weights @ white[:, block]
+            slopes += g(y)
+            products += y @ white[:, block].T
+        return products, slopes
+
+    products, slopes = summed(in_parallel(sums, blocks(white.shape[1], len(rows))))
     return (products - slopes[:, None] * rows) / white.shape[1]
 
 

@@ -1,7 +1,13 @@
 import numpy as np
 import pytest
 
-from bakeoff_plugins.numerics.eigen import component_count, numerical_rank, principal_axes, signs
+from bakeoff_plugins.numerics.eigen import (
+    component_count,
+    descending_eigh,
+    numerical_rank,
+    principal_axes,
+    signs,
+)
 
 
 def test_the_largest_entry_decides_the_sign_and_the_first_of_a_tie():
@@ -33,3 +39,14 @@ def test_axes_are_the_singular_vectors(shape):
     np.testing.assert_allclose(np.abs(axes.scores_of(X)), np.abs(left * singular)[:, :5], atol=1e-9)
     np.testing.assert_allclose(axes.scores_of(X), (X - X.mean(axis=0)) @ axes.components.T, atol=1e-9)
     assert axes.total_variance == pytest.approx(X.var(axis=0, ddof=1).sum())
+
+
+@pytest.mark.parametrize("scale", [0, 1e-200, -1, 1e200])
+@pytest.mark.parametrize("size", [255, 256])
+def test_every_eigenvalue_comes_in_order_with_its_vector(size, scale):
+    X = np.random.default_rng(0).normal(size=(size - 9, size))
+    values, vectors = descending_eigh(scale * (X.T @ X))
+    close = {"rtol": 0, "atol": 1e-10 * abs(scale)}
+    np.testing.assert_allclose(values, np.linalg.eigvalsh(scale * (X.T @ X))[::-1], **close)
+    np.testing.assert_allclose(vectors * values @ vectors.T, scale * (X.T @ X), **close)
+    np.testing.assert_allclose(vectors.T @ vectors, np.eye(size), atol=1e-12)
