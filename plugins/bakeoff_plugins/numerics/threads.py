@@ -15,8 +15,8 @@ from bakeoff_plugins.numerics.validation import Floats
 
 T = TypeVar("T")
 
-MOST_RUNS = 16
-LEAST_RUN = 6  # blocks; fewer are done before a thread has started
+RUNS = 16
+LEAST_BLOCKS = 32  # on fewer, starting threads and passing the interpreter between them costs what they save
 
 
 @cache  # finding them takes longer than a small fit
@@ -71,7 +71,7 @@ def in_parallel(work: Callable[[list[slice]], T], blocks: Iterable[slice]) -> li
     For loops whose products are too small for BLAS to divide, or only a part of the work.
     """
     listed = list(blocks)
-    count = max(1, min(len(listed) // LEAST_RUN, MOST_RUNS))
+    count = RUNS if len(listed) >= LEAST_BLOCKS else 1
     runs = [listed[len(listed) * i // count : len(listed) * (i + 1) // count] for i in range(count)]
     if count == 1 or cores() == 1:
         return [work(run) for run in runs]

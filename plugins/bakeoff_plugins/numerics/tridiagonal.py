@@ -29,16 +29,17 @@ class FactoredVectors:
         return FactoredVectors(self.reflectors, self.weights, self.inner[key])
 
     def __matmul__(self, matrix: Floats) -> Floats:
-        return self._reflected((self.inner @ matrix).T, "T").T
+        return self._reflected(self.inner @ matrix, "N")
 
     def __rmatmul__(self, matrix: Any) -> Floats:
-        return self._reflected(matrix.toarray() if sparse.issparse(matrix) else matrix, "N") @ self.inner
+        rows = matrix.toarray() if sparse.issparse(matrix) else matrix
+        return self._reflected(rows.T, "T").T @ self.inner
 
-    def _reflected(self, rows: Floats, transposed: str) -> Floats:
-        """rows @ Q, or @ Q'."""
-        room = PANEL * (len(rows) + PANEL + 1)
-        rest = lapack.dormqr("R", transposed, self.reflectors, self.weights, rows[:, 1:], room)[0]
-        return np.column_stack([rows[:, 0], rest])
+    def _reflected(self, columns: Floats, transposed: str) -> Floats:
+        """Q, or Q', times the columns."""
+        room = PANEL * (columns.shape[1] + PANEL + 1)
+        rest = lapack.dormqr("L", transposed, self.reflectors, self.weights, columns[1:], room)[0]
+        return np.vstack([columns[0], rest])
 
 
 def factored_eigh(symmetric: Floats) -> tuple[Floats, FactoredVectors]:

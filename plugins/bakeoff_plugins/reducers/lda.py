@@ -41,26 +41,39 @@ def whole_basis(X: Floats, classes: int) -> PrincipalBasis:
     return PrincipalBasis.of(X, factored_eigh if min(X.shape) > 1.5 * products else descending_eigh)
 
 
-def leave_one_out_ridge(basis: PrincipalBasis, means: Floats, codes: Codes) -> float:
-    """The ridge under which the class indicators are best predicted for samples left out.
+def leave_one_out_ridge(
+    scatters: Floats, means: Floats, codes: Codes, judges: Codes, scores: Floats
+) -> float:
+    """The ridge under which the class indicators of the `judges`, at their `scores`, are best predicted.
 
     Ridge regression on the indicators spans the same directions as the shrunk discriminant (Hastie, Buja and
     Tibshirani 1995), and its leave-one-out residual is the plain residual over 1 - leverage.
     """
-    count, sizes, scatters = len(codes), np.bincount(codes), basis.scatters
-    judges = np.random.default_rng(0).permutation(count)[:JUDGES]
-    rows = np.arange(len(judges))
-    scores = basis.coordinates(csr_array((np.ones(len(judges)), (rows, judges)), (len(judges), count)))
+    count, sizes = len(codes), np.bincount(codes)
     indicators = (codes[judges, None] == np.arange(len(sizes))) - sizes / count
-    moments = means.T * sizes
+    moments = means * sizes[:, None]
 
     ridges = scatters[0] * 10 ** np.arange(1, np.log10(scatters[-1] / scatters[0]) - 2.25, -0.5)
     freedom = 1 - 1 / count - scores**2 @ (1 / (scatters[:, None] + ridges))
+    usable = np.flatnonzero(freedom.min(axis=0) > 1e-8)  # below that, the ratio is rounding error
     errors = np.full(len(ridges), np.inf)
-    for index in np.flatnonzero(freedom.min(axis=0) > 1e-8):  # below that, the ratio is rounding error
-        residuals = indicators - scores @ (moments / (scatters + ridges[index])[:, None])
-        errors[index] = np.sum((residuals / freedom[:, index, None]) ** 2)
-    return float(ridges[np.argmax(errors <= errors.min() * (1 + 1e-6))])
+
+    def best_after(tried: Codes) -> int:
+        for index in tried:
+            residuals = indicators - scores @ (moments / (scatters + ridges[index])).T
+            errors[index] = np.sum((residuals / freedom[:, index, None]) ** 2)
+        return int(np.argmax(errors <= errors.min() * (1 + 1e-6)))
+
+    # The error is smooth over a decade, so the half decades are tried only beside the best whole one.
+    rough, halves = best_after(usable[::2]), usable[1::2]
+    return float(ridges[best_after(halves[abs(halves - rough) == 1])])
+
+
+def _averaging(members: Codes, sizes: Codes, count: int) -> csr_array:
+    """The matrix whose rows take the means of consecutive groups of `members`, out of `count` samples."""
+    return csr_array(
+        (np.repeat(1 / sizes, sizes), members, np.append(0, sizes.cumsum())), (len(sizes), count)
+    )
 
 
 def discriminants(
@@ -72,13 +85,18 @@ def discriminants(
     scatters = basis.scatters
     if not len(scatters):
         return PrincipalAxes.of_point(basis.mean), 0.0
-    averaging = csr_array((1 / sizes[codes], (codes, np.arange(count))))
-    means = basis.coordinates(averaging)
+    judges = np.random.default_rng(0).permutation(count)[: JUDGES if shrinkage == "auto" else 0]
+    averaging = _averaging(codes.argsort(kind="stable"), sizes, count)
+    and_judges = _averaging(
+        np.append(averaging.indices, judges), np.append(sizes, np.ones_like(judges)), count
+    )
+    means, judged = np.split(basis.coordinates(and_judges), [len(sizes)])
     between = np.sqrt(sizes)[:, None] * means
     mean_within = max(scatters.sum() - np.vdot(between, between), LEAST_RIDGE * scatters[0]) / len(scatters)
-    ridge = (
-        leave_one_out_ridge(basis, means, codes) if shrinkage == "auto" else float(shrinkage) * mean_within
-    )
+    if shrinkage == "auto":
+        ridge = leave_one_out_ridge(scatters, means, codes, judges, judged)
+    else:
+        ridge = float(shrinkage) * mean_within
     ridge = max(ridge, LEAST_RIDGE * scatters[-1])
     fisherfaces = shrinkage == 0 and 0 < count - len(sizes) < len(scatters)
 

@@ -51,12 +51,12 @@ def test_holds_that_overlap_give_the_threads_back():
         lambda X: FastICA().fit_transform(X),
         lambda X: Infomax().fit_transform(X),
         lambda X: CovPCA(3).fit_transform(X),
-        lambda X: nearest_rows(X[:900], X[-9000:], 3),
+        lambda X: nearest_rows(X[:1100], X[-9000:], 3),
     ],
 )
 def test_answers_do_not_depend_on_the_cores(answer):
     random = np.random.default_rng(0)
-    X = random.laplace(size=(120_000, 8)) @ random.normal(size=(8, 8))
+    X = random.laplace(size=(300_000, 8)) @ random.normal(size=(8, 8))
     with threadpool_limits(1):
         alone = answer(X)
     with threadpool_limits(2):
