@@ -12,8 +12,8 @@ from bakeoff_plugins.numerics import kohonen
 from bakeoff_plugins.numerics.centring import check_squarable
 from bakeoff_plugins.numerics.decisions import best_class, decision_values
 from bakeoff_plugins.numerics.distances import Anchors, Indices, row_blocks, squared_norms
-from bakeoff_plugins.numerics.eigen import PrincipalBasis
 from bakeoff_plugins.numerics.neighbours import nearest_rows
+from bakeoff_plugins.numerics.principal import PrincipalBasis
 from bakeoff_plugins.numerics.validation import (
     Floats,
     check_choice,

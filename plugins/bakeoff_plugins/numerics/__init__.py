@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bakeoff_plugins.numerics.distances import median_distance, squared_distances
-    from bakeoff_plugins.numerics.eigen import descending_eigh, principal_axes, signs
+    from bakeoff_plugins.numerics.eigen import descending_eigh, signs
     from bakeoff_plugins.numerics.joint_diagonal import joint_diagonalise
     from bakeoff_plugins.numerics.kernels import Kernel
     from bakeoff_plugins.numerics.neighbours import nearest_rows
+    from bakeoff_plugins.numerics.principal import principal_axes
     from bakeoff_plugins.numerics.validation import labelled_samples, new_samples, training_samples
     from bakeoff_plugins.numerics.whitening import whiten
 
@@ -30,10 +31,11 @@ __all__ = [
 # Each name is imported on first use, so that a method pays only for what it needs: numba above all.
 _HOMES = {
     "distances": ("median_distance", "squared_distances"),
-    "eigen": ("descending_eigh", "principal_axes", "signs"),
+    "eigen": ("descending_eigh", "signs"),
     "joint_diagonal": ("joint_diagonalise",),
     "kernels": ("Kernel",),
     "neighbours": ("nearest_rows",),
+    "principal": ("principal_axes",),
     "validation": ("labelled_samples", "new_samples", "training_samples"),
     "whitening": ("whiten",),
 }

@@ -216,7 +216,7 @@ def _improve(
     return drifted or found > 0
 
 
-@cached_njit(**_MATH)
+@cached_njit(nogil=True, **_MATH)
 def advance(
     problem: Problem,
     targets: Floats,

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from bakeoff_plugins.numerics.distances import nearby_origin, row_blocks
+from bakeoff_plugins.numerics.distances import nearby_origin, row_blocks, vector_blocks
 from bakeoff_plugins.numerics.threads import in_parallel, summed
 from bakeoff_plugins.numerics.validation import Floats
 
@@ -84,6 +84,11 @@ def centred_gram(X: Floats) -> tuple[Floats, Floats]:
     return mean, double_centre(gram)
 
 
+def centred_squares(X: Floats, mean: Floats) -> float:
+    """The sum of the squares of X - mean."""
+    return float(sum(_over_shifted(X, mean, lambda blocks: sum(np.vdot(b, b) for _, b in blocks))))
+
+
 def centred_scatter(X: Floats) -> tuple[Floats, Floats]:
     """The mean, and the sum of the samples' outer products about it."""
     count, width = X.shape
@@ -100,3 +105,20 @@ def centred_scatter(X: Floats) -> tuple[Floats, Floats]:
     total, scatter = summed(_over_shifted(X, anchor, sums))
     scatter -= np.outer(total, total / count)
     return anchor + total / count, scatter
+
+
+def scatter_product(X: Floats, mean: Floats) -> Callable[[Floats], Floats]:
+    """Multiplies a few rows by the matrix of `centred_scatter` without forming it, in one pass over X."""
+    far = nearby_origin(X) is not None
+    remainder = np.zeros_like(mean) if far else mean  # of the centring, once a block has had its own
+
+    def product(rows: Floats) -> Floats:
+        stack = rows[:, None]  # these go to BLAS one by one: for a matrix, it would first copy the block
+        offsets, total = stack @ remainder[:, None], np.zeros(stack.shape)
+        scores = np.empty((len(rows), 1, len(X)))
+        for samples in vector_blocks(X):
+            block = X[samples] - mean if far else X[samples]
+            total += np.subtract(stack @ block.T, offsets, out=scores[..., samples]) @ block
+        return total[:, 0] - scores.sum(axis=2) * remainder
+
+    return product

@@ -26,6 +26,11 @@ def row_blocks(rows: int, row_length: int, columns: int = 0) -> Iterator[slice]:
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
+def vector_blocks(matrix: Floats) -> Iterator[slice]:
+    """Rows to multiply by several vectors in turn: few enough for the cache, and enough for BLAS's threads."""
+    return row_blocks(len(matrix), matrix.shape[1] // 4)
+
+
 def squared_norms(X: Floats) -> Floats:
     return np.vecdot(X, X)
 

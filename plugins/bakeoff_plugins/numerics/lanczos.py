@@ -1,80 +1,62 @@
-"""A few leading eigenvectors or singular vectors of a large matrix, by ARPACK's Lanczos iteration.
+"""A few leading eigenvectors of a large matrix, by the band Lanczos iteration (Ruhe 1979).
 
-The iteration can pass over a repeated value. So its answer counts only with a proof that it has not.
-Without one, or where it would save no time, these functions return None: decompose the whole matrix then.
+It runs from two vectors at once. They share each pass over the matrix, and they find both copies of a repeated
+eigenvalue, where ARPACK's single vector passes over one.
 """
 
 from collections.abc import Callable
-from functools import partial
+from math import inf, sqrt
 
 import numpy as np
-from scipy.linalg import blas, lapack
-from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
-from bakeoff_plugins.numerics.threads import one_thread_if_small
 from bakeoff_plugins.numerics.validation import Floats
 
-LEAST_SIZE = 256
-LEAST_RATIO = 7  # of the size to the count: with more vectors, the whole decomposition is as quick
-GAP = (
-    1e-9  # of the largest eigenvalue. Closer ones have arbitrary vectors, which must not depend on the count.
-)
+BAND = 2
+TOLERANCE = 1e-15  # of a residual, beside the largest eigenvalue
+GAP = 1e-9  # likewise. Closer eigenvalues have arbitrary vectors, which must not depend on the count.
 
 
-def leading_eigh(symmetric: Floats, count: int | None) -> tuple[Floats, Floats] | None:
-    """Of a positive semi-definite matrix: falling eigenvalues, and eigenvectors as columns."""
-    if not (count and _pays(len(symmetric), count)):
-        return None
-    with one_thread_if_small(len(symmetric)):
-        found = _iterate(partial(blas.dsymv, 1.0, symmetric.T), len(symmetric), np.trace(symmetric), count)
-        return found if found and _are_leading(symmetric, *found) else None
+def usual_products(count: int) -> int:
+    """How many vectors it multiplies where the eigenvalues fall as 1/i. Flat spectra take three times as many."""
+    return 36 + 5 * count // 2
 
 
-def leading_svd(square: Floats, count: int | None) -> tuple[Floats, Floats, Floats] | None:
-    """The first `count` of what `svd` returns. The matrix's square serves only in the proof."""
-    if not (count and _pays(len(square), count)):
-        return None
-    square = np.asfortranarray(square)
-
-    def there_and_back(vector: Floats) -> Floats:
-        return blas.dgemv(1.0, square, blas.dgemv(1.0, square, vector), trans=1)
-
-    with one_thread_if_small(len(square)):
-        found = _iterate(there_and_back, len(square), np.sum(square**2), count)
-        if not (found and _are_leading(blas.dsyrk(1.0, square, trans=1).T, *found)):
-            return None
-    left, singular, turn = np.linalg.svd(square @ found[1], full_matrices=False)
-    return left, singular, turn @ found[1].T
-
-
-def _pays(size: int, count: int) -> bool:
-    return size >= max(LEAST_SIZE, LEAST_RATIO * count)
-
-
-def _iterate(
-    product: Callable[[Floats], Floats], size: int, trace: float, count: int
+def leading_eigh(
+    product: Callable[[Floats], Floats], size: int, trace: float, count: int, most: int
 ) -> tuple[Floats, Floats] | None:
+    """Falling eigenvalues, and eigenvectors as columns, of the semi-definite A in `product`: rows @ A.
+
+    None if they are not distinct, or take more than `most` products: decompose the whole matrix then.
+    """
     if not trace > 0:
         return None
-    # ARPACK's tolerance is absolute for small values, so the matrix is scaled to a trace of 1.
-    operator = LinearOperator((size, size), lambda vector: product(vector) / trace, dtype=float)
-    start, basis = np.random.default_rng(0).normal(size=size), 2 * count + 20
-    restarts = 2 * size // (basis - count)  # any more would cost as much as the whole decomposition
-    try:
-        values, vectors = eigsh(operator, count, which="LA", v0=start, ncv=basis, maxiter=restarts)
-    except ArpackError:
-        return None
-    return trace * values[::-1], np.ascontiguousarray(vectors[:, ::-1])
+    basis, projected = np.empty((most + BAND, size)), np.zeros((most, most + BAND))
+    basis[:BAND] = np.linalg.qr(np.random.default_rng(0).normal(size=(size, BAND)))[0].T
+    check = usual_products(count)
+    for done in range(BAND, most + 1, BAND):
+        for row, image in enumerate(product(basis[done - BAND : done]) / trace, done - BAND):
+            known, near = basis[: row + BAND], slice(max(row - BAND, 0), row + BAND)
+            projected[row, near] = basis[near] @ image
+            image -= projected[row, near] @ basis[near]
+            projected[row, row + BAND] = length = _orthogonalise(image, known)
+            if not length > 0:
+                return None
+            basis[row + BAND] = image / length
+        if done < check:
+            continue
+        values, mixtures = np.linalg.eigh(projected[:done, :done], "U")
+        values, mixtures = values[::-1], mixtures[:, : -count - 1 : -1]
+        if abs(mixtures.T @ projected[:done, done : done + BAND]).max() < TOLERANCE * values[0]:
+            distinct = (-np.diff(values[: count + 1]) > GAP * values[0]).all()
+            return (trace * values[:count], basis[:done].T @ mixtures) if distinct else None
+        check = min(done * 6 // 5, most - 1)
+    return None
 
 
-def _are_leading(symmetric: Floats, values: Floats, vectors: Floats) -> bool:
-    """Whether these eigenvalues are distinct, and all others lie below them. Reads the lower triangle.
-
-    They do if, with these taken out, (the last - the gap) I - the matrix has a Cholesky factor.
-    """
-    gap = GAP * values[0]
-    if not (-np.diff(values, append=0) > gap).all():
-        return False
-    rest = blas.dsyrk(1.0, vectors * np.sqrt(values), beta=-1.0, c=symmetric.T)
-    np.fill_diagonal(rest, rest.diagonal() + values[-1] - gap)
-    return lapack.dpotrf(rest, overwrite_a=1, clean=0)[1] == 0
+def _orthogonalise(vector: Floats, basis: Floats) -> float:
+    """In place, and returns the length that is left. Where most is taken, rounding leaves more to take."""
+    before, length = inf, sqrt(vector @ vector)
+    while 0 < length < before / 2:
+        vector -= (basis @ vector) @ basis
+        before, length = length, sqrt(vector @ vector)
+    return length

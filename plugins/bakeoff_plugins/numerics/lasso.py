@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 
 from bakeoff_plugins.numerics.active_set import PADDING, Problem, Scratch, Supports, advance
 from bakeoff_plugins.numerics.distances import Indices
+from bakeoff_plugins.numerics.threads import cores, side_by_side
 from bakeoff_plugins.numerics.validation import Floats
 
 _FACTOR_CELLS = 2**25  # the most held at once, were every support as large as it can be
+_LEAST_PART = 16  # targets that are worth a thread
 
 
 class Lasso:
@@ -28,6 +30,11 @@ class Lasso:
 
     def solve(self, targets: Floats) -> tuple[Floats, NDArray[np.bool_], Indices]:
         """The codes, whether each is optimal, and the rounds that each took."""
+        parts = np.array_split(targets, max(min(cores(), len(targets) // _LEAST_PART), 1))
+        codes, rounds = map(np.concatenate, zip(*side_by_side(self._solve, parts), strict=True))
+        return codes, rounds < self.max_rounds, rounds
+
+    def _solve(self, targets: Floats) -> tuple[Floats, Indices]:
         count, slots = len(self.atoms), min(self.atoms.shape) + PADDING
         tabulated = self.gram is not None
         problem = Problem(
@@ -72,4 +79,4 @@ class Lasso:
 
         codes, used = np.zeros((len(targets), count)), np.nonzero(values)
         codes[used[0], atoms[used]] = values[used]
-        return codes, rounds < self.max_rounds, rounds
+        return codes, rounds

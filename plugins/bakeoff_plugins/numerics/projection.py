@@ -10,7 +10,8 @@ from sklearn.utils.validation import check_array, check_is_fitted
 
 import bakeoff
 from bakeoff_plugins.numerics.centring import project
-from bakeoff_plugins.numerics.eigen import PrincipalAxes, check_components, is_share
+from bakeoff_plugins.numerics.eigen import check_components, is_share
+from bakeoff_plugins.numerics.principal import PrincipalAxes
 from bakeoff_plugins.numerics.validation import (
     Floats,
     check_choice,

@@ -1,6 +1,6 @@
 """How the methods use cores. They take as many as BLAS may, which the runner or threadpoolctl sets."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import copy_context
@@ -13,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from bakeoff_plugins.numerics.validation import Floats
 
+P = TypeVar("P")
 T = TypeVar("T")
 
 RUNS = 16
@@ -72,12 +73,18 @@ def in_parallel(work: Callable[[list[slice]], T], blocks: Iterable[slice]) -> li
     """
     listed = list(blocks)
     count = RUNS if len(listed) >= LEAST_BLOCKS else 1
-    runs = [listed[len(listed) * i // count : len(listed) * (i + 1) // count] for i in range(count)]
-    if count == 1 or cores() == 1:
-        return [work(run) for run in runs]
-    with one_blas_thread(), ThreadPoolExecutor(min(count, cores())) as pool:
+    return side_by_side(
+        work, [listed[len(listed) * i // count : len(listed) * (i + 1) // count] for i in range(count)]
+    )
+
+
+def side_by_side(work: Callable[[P], T], parts: Sequence[P]) -> list[T]:
+    """`work` on each part, with a thread for each core. It must spend its time outside the interpreter."""
+    if len(parts) == 1 or cores() == 1:
+        return [work(part) for part in parts]
+    with one_blas_thread(), ThreadPoolExecutor(min(len(parts), cores())) as pool:
         # numpy keeps its error state in the context.
-        return [future.result() for future in [pool.submit(copy_context().run, work, run) for run in runs]]
+        return [future.result() for future in [pool.submit(copy_context().run, work, part) for part in parts]]
 
 
 def summed(parts: Iterable[tuple[Floats, ...]]) -> list[Floats]:

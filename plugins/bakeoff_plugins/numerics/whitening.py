@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bakeoff_plugins.numerics.centring import centred_scatter, project
-from bakeoff_plugins.numerics.eigen import principal_axes
+from bakeoff_plugins.numerics.principal import principal_axes
 from bakeoff_plugins.numerics.threads import in_parallel
 from bakeoff_plugins.numerics.validation import Floats
 

@@ -1,7 +1,7 @@
 """PCA by the eigenvectors of the covariance; for wide data, of the Gram matrix (Turk and Pentland 1991)."""
 
 import bakeoff
-from bakeoff_plugins.numerics.eigen import PrincipalAxes, principal_axes
+from bakeoff_plugins.numerics.principal import PrincipalAxes, principal_axes
 from bakeoff_plugins.numerics.projection import ExactPCA
 from bakeoff_plugins.numerics.validation import Floats
 

@@ -11,13 +11,12 @@ import bakeoff
 from bakeoff_plugins.numerics.centring import project
 from bakeoff_plugins.numerics.eigen import (
     EPS,
-    PrincipalAxes,
-    PrincipalBasis,
     check_components,
     descending_eigh,
     kept_components,
     numerical_rank,
 )
+from bakeoff_plugins.numerics.principal import PrincipalAxes, PrincipalBasis
 from bakeoff_plugins.numerics.projection import Projection
 from bakeoff_plugins.numerics.tridiagonal import factored_eigh
 from bakeoff_plugins.numerics.validation import Floats, check_positive, labelled_samples

@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 import bakeoff
 from bakeoff_plugins.numerics.distances import row_blocks
-from bakeoff_plugins.numerics.eigen import check_components, principal_axes
+from bakeoff_plugins.numerics.eigen import check_components
 from bakeoff_plugins.numerics.images import Shape, resolve_shape
+from bakeoff_plugins.numerics.principal import principal_axes
 from bakeoff_plugins.numerics.projection import PICTURED, Reducer, given_scores
 from bakeoff_plugins.numerics.validation import Floats, new_samples, training_samples
 

@@ -4,20 +4,19 @@ import numpy as np
 from scipy.linalg import lapack
 
 import bakeoff
-from bakeoff_plugins.numerics import lanczos
 from bakeoff_plugins.numerics.centring import check_squarable, combine_samples
 from bakeoff_plugins.numerics.distances import row_blocks
 from bakeoff_plugins.numerics.eigen import (
-    PrincipalAxes,
-    count_needed,
     kept_components,
     numerical_rank,
     rounding_deviation,
 )
+from bakeoff_plugins.numerics.principal import PrincipalAxes, few_axes
 from bakeoff_plugins.numerics.projection import ExactPCA
 from bakeoff_plugins.numerics.validation import Floats
 
 PANEL = 32  # columns that LAPACK's recursive QR factorises at a time
+NARROW = 1e-3  # of the singular values' span. The quick ways lose as many digits as they span.
 
 
 def centred_triangle(X: Floats) -> tuple[Floats, Floats]:
@@ -33,8 +32,13 @@ def centred_triangle(X: Floats) -> tuple[Floats, Floats]:
 
 
 def singular_axes(X: Floats, n_components: float | None, skip: int) -> PrincipalAxes:
-    check_squarable(X)
     count, width = X.shape
+    qr_and_svd = min(X.shape) * (3 + 24 * min(X.shape) / max(X.shape))
+    few = few_axes(X, n_components, skip, qr_and_svd)
+    if few and few.variances[-1] > NARROW**2 * few.total_variance:
+        return few
+
+    check_squarable(X)
     if count < width:
         centred = X - X[0]
         shift = centred.mean(axis=0)
@@ -44,9 +48,7 @@ def singular_axes(X: Floats, n_components: float | None, skip: int) -> Principal
     else:
         mean, square = centred_triangle(X)
 
-    left, singular, right = lanczos.leading_svd(square, count_needed(n_components, skip)) or np.linalg.svd(
-        square
-    )
+    left, singular, right = np.linalg.svd(square)
     rank = min(numerical_rank(singular, np.sqrt(count) * rounding_deviation(mean)), count - 1)
     kept = kept_components(singular[:rank] ** 2, n_components, skip)
     if rank == 0:
@@ -55,8 +57,8 @@ def singular_axes(X: Floats, n_components: float | None, skip: int) -> Principal
     components, scores = right[kept], None
     if count < width:
         scores = left[:, kept] * singular[kept]
-        # V = X'U / s is quicker than applying Q, but loses as many digits as the singular values span.
-        if singular[kept][-1] > 1e-3 * singular[0]:
+        # V = X'U / s is quicker than applying Q.
+        if singular[kept][-1] > NARROW * singular[0]:
             components = combine_samples((left[:, kept] / singular[kept]).T, X, mean)
         else:
             padded = np.pad(components, ((0, 0), (0, width - count)))

@@ -1,13 +1,8 @@
 import numpy as np
 import pytest
 
-from bakeoff_plugins.numerics.eigen import (
-    component_count,
-    descending_eigh,
-    numerical_rank,
-    principal_axes,
-    signs,
-)
+from bakeoff_plugins.numerics.eigen import component_count, descending_eigh, numerical_rank, signs
+from bakeoff_plugins.numerics.principal import principal_axes
 
 
 def test_the_largest_entry_decides_the_sign_and_the_first_of_a_tie():

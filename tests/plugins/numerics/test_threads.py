@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from bakeoff_plugins.classifiers.src import SRC
 from bakeoff_plugins.numerics.neighbours import nearest_rows
 from bakeoff_plugins.numerics.threads import cores, in_parallel, one_blas_thread
 from bakeoff_plugins.reducers.covpca import CovPCA
@@ -61,3 +62,13 @@ def test_answers_do_not_depend_on_the_cores(answer):
         alone = answer(X)
     with threadpool_limits(2):
         np.testing.assert_array_equal(answer(X), alone)
+
+
+@pytest.mark.parametrize("atoms", [100, 900])  # with a Gram matrix, and without
+def test_sparse_codes_do_not_depend_on_the_cores(atoms):
+    X = np.random.default_rng(0).normal(size=(atoms + 101, 12))
+    model = SRC().fit(X[:atoms], np.arange(atoms) % 4)
+    with threadpool_limits(1):
+        alone = model.codes(X[atoms:]).toarray()
+    with threadpool_limits(2):
+        np.testing.assert_allclose(model.codes(X[atoms:]).toarray(), alone, atol=1e-10)
