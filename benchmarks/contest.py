@@ -32,7 +32,7 @@ class Timing:
         return self.peer_s / self.ours_s
 
 
-def race(contest: Contest, threads: int, budget_s: float = 2.0, clock=time.perf_counter) -> Timing:
+def race(contest: Contest, threads: int, budget_s: float = 3.0, clock=time.perf_counter) -> Timing:
     """Each side's best warm time, against the fastest peer. Rounds go on until the budget is spent."""
     sides = {"": contest.ours, **contest.peers}
     best = dict.fromkeys(sides, float("inf"))
@@ -43,8 +43,9 @@ def race(contest: Contest, threads: int, budget_s: float = 2.0, clock=time.perf_
         # Entered again because the warm-up may have loaded another thread pool.
         with threadpool_limits(threads):
             began, rounds = clock(), 0
-            while rounds < 2 or (clock() - began < budget_s and rounds < 30):
-                for name, side in sides.items():
+            while rounds < 1 or (clock() - began < budget_s and rounds < 20):
+                # Twice in a row: the first run shares the cores with the other side's threads, still spinning.
+                for name, side in (turn for turn in sides.items() for _ in range(2)):
                     start = clock()
                     side()
                     best[name] = min(best[name], clock() - start)

@@ -1,18 +1,17 @@
 """What the runner itself costs, and how time and memory grow."""
 
 import os
+import sys
 import tempfile
-import timeit
 import tracemalloc
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from scipy.linalg import blas
 
 from benchmarks import inputs
 from benchmarks.comparisons import listed, orl_sweep
-from benchmarks.processes import bakeoff, best_of
+from benchmarks.processes import bakeoff, best_of, measure
 
 HEADER = ["What", "Measured", "Target"]
 
@@ -50,21 +49,13 @@ def runner():
         extra = default().seconds - default().seconds
     yield _line("Compiling, in the first run after installing", f"{extra:.1f} s", "10 s", extra < 10)
 
-    yield [
-        "Alternating numpy's and scipy's BLAS on all cores",
-        f"{_cost_of_two_pools():.1f}x the time of one",
-        "",
-    ]
-
-
-def _cost_of_two_pools():
-    """Each pool's threads spin for a while after a call, and take the cores from the other's."""
-    A = np.asfortranarray(np.random.default_rng(0).normal(size=(400, 400)))
-    one, two = (
-        min(timeit.repeat(lambda second=second: (A @ A, second(A)), number=100, repeat=3))
-        for second in (lambda A: A @ A, lambda A: blas.dgemm(1.0, A, A))
+    usual = {name: value for name, value in os.environ.items() if name != "OPENBLAS_THREAD_TIMEOUT"}
+    long, short = (
+        float(measure(sys.executable, Path(__file__).with_name("two_pools.py"), env=env).out)
+        for env in (usual, None)
     )
-    return two / one
+    measured = f"{long:.1f}x the time of one; {short:.1f}x with the short spin"
+    yield ["Alternating numpy's and scipy's BLAS on all cores", measured, ""]
 
 
 def scale():

@@ -81,6 +81,13 @@ def contests():
         )
         yield contest("svdpca", name, data, svd_target, partial(SvdPCA, 100), pca(100, "full"), same_variance)
 
+    # Few components of many: the peer's exact solver for that is ARPACK.
+    square = partial(correlated, 4000, 4000)
+    for name, data, k in ("Yale B", yale, 50), ("4,000x4,000", square, 10), ("4,000x4,000", square, 50):
+        yield contest(
+            "covpca", f"{name}, k={k}", data, 2, partial(CovPCA, k), pca(k, "arpack"), same_variance
+        )
+
     for name, data, k, batches in (
         ("ORL, k=50", orl, 50, (50, 200)),
         ("20,000x100, k=20", long, 20, (500, 2000, 20_000)),
