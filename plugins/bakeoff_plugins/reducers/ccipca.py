@@ -83,7 +83,7 @@ class CCIPCA(Projection):
             for _ in range(self.n_iter_):
                 order = shuffler.permutation(len(X))
                 for rows in row_blocks(*X.shape):
-                    axes.learn(X[order[rows]] - mean, self.amnesic)
+                    axes.learn(X[order[rows]], mean, self.amnesic)
             components = axes.orthonormal()
             scores = project(X, mean, components)
             enough = 1 + np.searchsorted(np.cumsum(np.sum(scores**2, axis=0)), wanted)
@@ -131,7 +131,7 @@ class CCIPCA(Projection):
         for rows in row_blocks(*X.shape):
             block = X[rows] - self.mean_
             drift = block.cumsum(axis=0) / (self.n_samples_seen_ + 1 + np.arange(len(block)))[:, None]
-            self.axes_.learn(block - drift, self.amnesic)
+            self.axes_.learn(block, drift, self.amnesic)
             self.mean_, self.n_samples_seen_ = self.mean_ + drift[-1], self.n_samples_seen_ + len(block)
         components = self.axes_.orthonormal()
         self.components_ = components * signs(components)[:, None]
