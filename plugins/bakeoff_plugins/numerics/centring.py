@@ -107,9 +107,10 @@ def centred_scatter(X: Floats) -> tuple[Floats, Floats]:
     return anchor + total / count, scatter
 
 
-def scatter_product(X: Floats, mean: Floats) -> Callable[[Floats], Floats]:
+def scatter_product(X: Floats, mean: Floats, trace: float) -> Callable[[Floats], Floats]:
     """Multiplies a few rows by the matrix of `centred_scatter` without forming it, in one pass over X."""
-    far = nearby_origin(X) is not None
+    # Centring each block doubles the time. Taking the mean's part off the products costs two digits at most.
+    far = len(X) * (mean @ mean) > 1e4 * trace
     remainder = np.zeros_like(mean) if far else mean  # of the centring, once a block has had its own
 
     def product(rows: Floats) -> Floats:

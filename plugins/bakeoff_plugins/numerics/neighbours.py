@@ -66,7 +66,8 @@ def _scan(queries: Floats, rows: Floats, slack: Floats, count: int, metric: str)
         for block in run:
             nearest[block] = search(queries[block], slack[block])
 
-    in_parallel(fill, row_blocks(len(queries), len(rows) // 2, rows.shape[1]))
+    # A block costs some thirty calls of numpy, so even narrow ones are tall.
+    in_parallel(fill, row_blocks(len(queries), len(rows) // 2, max(rows.shape[1], 32)))
     return nearest
 
 

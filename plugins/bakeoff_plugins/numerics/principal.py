@@ -111,7 +111,7 @@ def few_axes(X: Floats, n_components: float | None, skip: int, operations: float
     check_squarable(X)
     mean = np.full(len(X), 1 / len(X)) @ X
     total = centred_squares(X, mean)
-    found = lanczos.leading_eigh(scatter_product(X, mean), X.shape[1], total, count, most)
+    found = lanczos.leading_eigh(scatter_product(X, mean, total), X.shape[1], total, count, most)
     # The mean's rounding error is left in, and must be far below the weakest axis.
     if found is None or found[0][-1] < 1e15 * len(X) * rounding_deviation(mean) ** 2:
         return None

@@ -78,7 +78,7 @@ def test_gives_up_at_its_limit():
     assert len(products) == SIZE // 2
 
 
-@pytest.mark.parametrize("offset", [0, 0.5, 1e6])
+@pytest.mark.parametrize("offset", [0, 0.5, 200, 1e6])
 @pytest.mark.parametrize("shape", [(700, 300), (300, 700)])
 def test_axes_from_passes_over_the_data_are_exact(shape, offset):
     X = samples(*shape) + offset

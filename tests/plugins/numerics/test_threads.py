@@ -52,7 +52,7 @@ def test_holds_that_overlap_give_the_threads_back():
         lambda X: FastICA().fit_transform(X),
         lambda X: Infomax().fit_transform(X),
         lambda X: CovPCA(3).fit_transform(X),
-        lambda X: nearest_rows(X[:1100], X[-9000:], 3),
+        lambda X: nearest_rows(X[:2100], X[-9000:], 3),
     ],
 )
 def test_answers_do_not_depend_on_the_cores(answer):
