@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from bakeoff.errors import describe
 from bakeoff.registry.fingerprint import Fingerprints
 from bakeoff.runner import processes, worker
+from bakeoff.runner.bulk import Bulk
 from bakeoff.runner.guard import Guard
 from bakeoff.runner.jobs import JOBS_A_WORKER, Running, cut
 from bakeoff.runner.shipping import methods_of, pack
@@ -53,7 +54,8 @@ class LocalPool:
         self.cores = cores
         self.timeout = timeout or math.inf
         self.fork = fork
-        self.packed = None if fork else pack(work, code)
+        self.bulk = Bulk()
+        self.packed = None if fork else pack(work, code, self.bulk)
         self.sources = {} if fork else {k: v for m in methods_of(work) for k, v in code.sources(m).items()}
         self.seats: list[_Seat] = []
         self.waiting: deque[tuple[Job, Node | None]] = deque()
@@ -91,8 +93,11 @@ class LocalPool:
             worker.inherited = self.work
         new = processes.Worker(fork=True) if self.fork else processes.take(self.sources)
         self.seats.append(seat := _Seat(new, Future()))
-        with contextlib.suppress(BrokenProcessPool):
-            seat.installed = new.executor.submit(worker.install, self.packed, os.getcwd(), sys.path)
+        seat.running = Running([])  # so that, if interrupted with half its data, it is not kept
+        arguments = (self.packed, self.bulk.sizes, os.getcwd(), sys.path)
+        with contextlib.suppress(BrokenProcessPool, OSError):  # its closed pipe will tell
+            seat.installed = new.executor.submit(worker.install, *arguments)
+            self.bulk.send(new.events)
         return seat
 
     def _attend(self, listen: Listener) -> None:

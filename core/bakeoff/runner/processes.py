@@ -31,7 +31,7 @@ class Worker:
             from loky.backend import get_context
 
             context = get_context("loky")
-        self.events, theirs = context.Pipe(duplex=False)
+        self.events, theirs = context.Pipe(duplex=not fork)  # a spawned worker gets its data by the same pipe
         lifeline, self._lifeline = context.Pipe(duplex=False)
         ours = (self.events, self._lifeline) if fork else ()
         self.executor = ProcessPoolExecutor(1, context, worker.start, (theirs, lifeline, ours))

@@ -17,6 +17,7 @@ from bakeoff.errors import describe
 from bakeoff.registry.fingerprint import Fingerprints, package_hash, packages_of
 from bakeoff.registry.loading import BrokenPlugin, contained, modules_beside
 from bakeoff.registry.method import Method
+from bakeoff.runner.bulk import Bulk
 from bakeoff.runner.work import BadOutput, Work
 
 _hash_when_first_used = cache(package_hash)
@@ -88,7 +89,7 @@ def _by_value(modules: list[ModuleType]) -> Iterator[None]:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def pack(work: Work, fingerprints: Fingerprints) -> bytes:
+def pack(work: Work, fingerprints: Fingerprints, bulk: Bulk | None = None) -> bytes:
     class Packer(pickle.Pickler):
         def reducer_override(self, method: Any) -> Any:
             if not isinstance(method, Method):
@@ -111,5 +112,5 @@ def pack(work: Work, fingerprints: Fingerprints) -> bytes:
             )
 
     buffer = io.BytesIO()
-    Packer(buffer, protocol=5).dump(work)
+    Packer(buffer, protocol=5, buffer_callback=bulk).dump(work)
     return buffer.getvalue()

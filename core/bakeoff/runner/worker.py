@@ -11,6 +11,7 @@ from functools import lru_cache
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
+from bakeoff.runner import bulk
 from bakeoff.runner.importing import import_libraries
 
 if TYPE_CHECKING:
@@ -72,14 +73,19 @@ def _die_with_parent(lifeline: Connection) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def install(packed: bytes | None, folder: str, import_path: list[str]) -> None:
+def install(packed: bytes | None, sizes: list[int], folder: str, import_path: list[str]) -> None:
+    global _walker
+    try:
+        buffers = bulk.receive(_events, sizes)
+    except MemoryError:
+        os._exit(1)  # the parent would wait for ever to send the rest
+
     from bakeoff.runner.guard import Guard
     from bakeoff.runner.walk import Walker
 
-    global _walker
     os.chdir(folder)
     sys.path[:] = import_path
-    work = inherited if packed is None else pickle.loads(packed)
+    work = inherited if packed is None else pickle.loads(packed, buffers=buffers)
     assert work is not None
     _walker = Walker(work, Guard(_events.send))
 
