@@ -104,7 +104,10 @@ class PrincipalBasis:
 
 
 def few_axes(X: Floats, n_components: float | None, skip: int, operations: float) -> PrincipalAxes | None:
-    """A count of axes from passes over X alone, or None if another way is better that takes `operations` a cell."""
+    """A count of axes, from passes over X alone.
+
+    None if the caller's own way, which takes `operations` for each cell of X, is quicker or safer.
+    """
     count, most = count_needed(n_components, skip), min(X.shape) // 2
     if not count or lanczos.usual_products(count) > min(most / 2, operations / PASS):
         return None
@@ -121,7 +124,8 @@ def few_axes(X: Floats, n_components: float | None, skip: int, operations: float
 
 def principal_axes(X: Floats, n_components: float | None = None, skip: int = 0) -> PrincipalAxes:
     """Exact PCA through the smaller of the two product matrices, up to the numerical rank."""
-    if few := few_axes(X, n_components, skip, operations=min(X.shape) * (1 + min(X.shape) / max(X.shape))):
+    forming_and_searching = min(X.shape) * (1 + min(X.shape) / max(X.shape))
+    if few := few_axes(X, n_components, skip, forming_and_searching):
         return few
     basis = PrincipalBasis.of(X, partial(leading_eigh, count=count_needed(n_components, skip)))
     kept = kept_components(basis.scatters, n_components, skip)
