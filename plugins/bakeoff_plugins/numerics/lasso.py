@@ -50,7 +50,7 @@ class Lasso:
             np.zeros((4, max(slots, piles))),
             np.arange(slots),
         )
-        step = len(targets) if tabulated else min(len(targets), max(_FACTOR_CELLS // slots**2, 1))
+        step = len(targets) if tabulated else min(len(targets), max(_FACTOR_CELLS // cores() // slots**2, 1))
         factors = np.zeros((1 if tabulated else step, slots, slots))
         sizes, rounds = np.zeros((2, len(targets)), np.intp)
         atoms = np.zeros((len(targets), slots), np.intp)
