@@ -114,7 +114,7 @@ def scatter_product(X: Floats, mean: Floats, trace: float) -> Callable[[Floats],
     remainder = np.zeros_like(mean) if far else mean  # of the centring, once a block has had its own
 
     def product(rows: Floats) -> Floats:
-        stack = rows[:, None]  # these go to BLAS one by one: for a matrix, it would first copy the block
+        stack = rows[:, None]
         offsets, total = stack @ remainder[:, None], np.zeros(stack.shape)
         scores = np.empty((len(rows), 1, len(X)))
         for samples in vector_blocks(X):

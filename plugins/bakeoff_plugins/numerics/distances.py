@@ -27,7 +27,10 @@ def row_blocks(rows: int, row_length: int, columns: int = 0) -> Iterator[slice]:
 
 
 def vector_blocks(matrix: Floats) -> Iterator[slice]:
-    """Rows to multiply by several vectors in turn: few enough for the cache, and enough for BLAS's threads."""
+    """Rows to multiply by several vectors in turn: few enough for the cache, and enough for BLAS's threads.
+
+    Give the vectors as a stack, (count, 1, length). For a matrix of them, BLAS would first copy the block.
+    """
     return row_blocks(len(matrix), matrix.shape[1] // 4)
 
 

@@ -1,8 +1,6 @@
 """Eigenvectors, and the rank, count and sign rules that every method applies to them."""
 
-from functools import reduce
 from numbers import Integral, Real
-from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -40,15 +38,14 @@ def descending_eigh(symmetric: Floats) -> tuple[Floats, Floats]:
 def leading_eigh(symmetric: Floats, count: int | None) -> tuple[Floats, Floats]:
     """`descending_eigh` of a positive semi-definite matrix, perhaps with no more than the first `count`."""
     size = len(symmetric)
-    if not count or 4 * lanczos.usual_products(count) > size:
+    if not (count and (most := lanczos.most_products(size, count))):
         return descending_eigh(symmetric)
 
     def product(rows: Floats) -> Floats:
-        # As a stack, the rows go to BLAS one by one: for a matrix of two, it would first copy the block.
         parts = (rows[:, None, block] @ symmetric[block] for block in vector_blocks(symmetric))
-        return reduce(iadd, parts)[:, 0]
+        return sum(parts, np.zeros((len(rows), 1, size)))[:, 0]
 
-    found = lanczos.leading_eigh(product, size, np.trace(symmetric), count, size // 2)
+    found = lanczos.leading_eigh(product, size, np.trace(symmetric), count, most)
     return found or descending_eigh(symmetric)
 
 

@@ -37,9 +37,8 @@ def _update(residuals: Floats, directions: Floats, lengths: Floats, seen: int, a
                     along = np.sqrt(energy)  # a new component starts along the sample
                 rate = min((1 + amnesic) / t, 0.5) if t > WARM_UP else 1 / t
                 # v <- (1 - rate) v + rate (u.w) u, whose length follows from the two products at hand.
-                bound = (1 - rate) * lengths[
-                    i
-                ] + rate * energy  # divided out, so that no fourth power overflows
+                # A bound on that length is divided out, so that no fourth power overflows.
+                bound = (1 - rate) * lengths[i] + rate * energy
                 old, new = (1 - rate) * lengths[i] / bound, rate * along / bound
                 length = np.sqrt(old * old + 2 * old * (new * along) + new * (new * energy))
                 lengths[i], old, new = length * bound, old / length, new / length

@@ -21,6 +21,11 @@ def usual_products(count: int) -> int:
     return 36 + 5 * count // 2
 
 
+def most_products(side: int, count: int) -> int:
+    """After this many, decomposing a whole matrix of this side would have been as quick. 0 if it is anyway."""
+    return side // 2 if 4 * usual_products(count) <= side else 0
+
+
 def leading_eigh(
     product: Callable[[Floats], Floats], size: int, trace: float, count: int, most: int
 ) -> tuple[Floats, Floats] | None:

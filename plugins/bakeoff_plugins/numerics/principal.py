@@ -108,8 +108,10 @@ def few_axes(X: Floats, n_components: float | None, skip: int, operations: float
 
     None if the caller's own way, which takes `operations` for each cell of X, is quicker or safer.
     """
-    count, most = count_needed(n_components, skip), min(X.shape) // 2
-    if not count or lanczos.usual_products(count) > min(most / 2, operations / PASS):
+    count = count_needed(n_components, skip)
+    if not count or PASS * lanczos.usual_products(count) > operations:
+        return None
+    if not (most := lanczos.most_products(min(X.shape), count)):
         return None
     check_squarable(X)
     mean = np.full(len(X), 1 / len(X)) @ X
